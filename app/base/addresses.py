@@ -1,0 +1,10 @@
+"""The address at which people reach this installation."""
+
+from app.base.settings import settings
+
+DEFAULT_URL = "http://127.0.0.1:8000"
+
+
+def public_url(seen_as: str | None = None) -> str:
+    """The configured address, or else the one that a request or `serve` knows. No final slash."""
+    return (settings().public_url or seen_as or DEFAULT_URL).rstrip("/")

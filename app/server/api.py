@@ -1,0 +1,42 @@
+"""The FastAPI application: every feature's routes, and how their errors are told."""
+
+from importlib.metadata import version
+
+import psycopg
+from fastapi import FastAPI, Request
+from fastapi.exceptions import RequestValidationError
+from fastapi.responses import JSONResponse
+
+from app.base.errors import NotSignedIn, UserError
+from app.base.features import feature_modules
+from app.base.logs import log
+from app.base.text import storable
+
+
+def create_api() -> FastAPI:
+    # The stock documentation pages load their scripts from another origin.
+    api = FastAPI(title="Readgauge", version=version("readgauge"), docs_url=None, redoc_url=None)
+    for module in feature_modules("routes"):
+        api.include_router(module.router)
+    api.exception_handler(UserError)(_user_error)
+    api.exception_handler(RequestValidationError)(_invalid_request)
+    api.exception_handler(psycopg.OperationalError)(_database_away)
+    return api
+
+
+async def _user_error(request: Request, error: UserError) -> JSONResponse:
+    headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, NotSignedIn) else None
+    return JSONResponse({"detail": storable(str(error))}, error.status, headers)
+
+
+async def _invalid_request(request: Request, error: RequestValidationError) -> JSONResponse:
+    faults = (
+        f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}"
+        for fault in error.errors()[:10]
+    )
+    return JSONResponse({"detail": storable("; ".join(faults))}, 422)
+
+
+async def _database_away(request: Request, error: psycopg.OperationalError) -> JSONResponse:
+    log.warning("The database failed a request", cause=str(error))
+    return JSONResponse({"detail": "The database is away or busy."}, 503, {"Retry-After": "5"})

@@ -1,0 +1,10 @@
+"""Imported history and stored predictions."""
+
+from alembic import op
+
+revision = "0008"
+down_revision = "0007"
+
+
+def upgrade() -> None:
+    op.execute("SELECT")
