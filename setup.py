@@ -1,9 +1,35 @@
 """What pyproject.toml cannot say: the Cython kernels, and the migrations' place inside `app`."""
 
+import os
+import platform
+
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
 
-KERNELS: list[Extension] = []
+CHECK_BOUNDS = os.environ.get("READGAUGE_CHECK_BOUNDS") == "1"
+VECTOR_PATHS: dict[str, list[str]] = {"portable": []}
+if platform.machine() == "x86_64":
+    VECTOR_PATHS |= {"avx2": ["-mavx2"], "avx512": ["-mavx512f"]}
+
+
+def topics_kernel(name: str, *flags: str) -> Extension:
+    return Extension(
+        f"models_core.topics._{name}",
+        [f"models_core/topics/_{name}.pyx"],
+        define_macros=[
+            ("CHECK_BOUNDS", str(int(CHECK_BOUNDS))),
+            ("CYTHON_INLINE", "inline __attribute__((always_inline))"),
+        ],
+        # Without fused multiply-adds, every vector path rounds alike.
+        extra_compile_args=["-O3", "-g0", "-fno-wrapv", "-ffp-contract=off", *flags],
+    )
+
+
+KERNELS = [
+    topics_kernel("entries"),
+    topics_kernel("schedule"),
+    *(topics_kernel(name, *flags) for name, flags in VECTOR_PATHS.items()),
+]
 
 setup(
     packages=[*find_packages(include=["app*", "models_core*"]), "app.migrations"],
@@ -12,5 +38,14 @@ setup(
         "": ["*.pyi", "py.typed", "static/**/*", "templates/**/*"],
         "app.migrations": ["versions/*.py"],
     },
-    ext_modules=cythonize(KERNELS, build_dir="build"),
+    ext_modules=cythonize(
+        KERNELS,
+        build_dir="build/checked" if CHECK_BOUNDS else "build",
+        compiler_directives={
+            "boundscheck": CHECK_BOUNDS,
+            "initializedcheck": CHECK_BOUNDS,
+            "wraparound": False,
+            "cdivision": True,
+        },
+    ),
 )

@@ -5,11 +5,11 @@ from typing import Any
 
 # Loaded on first use, so that measuring a view does not import scikit-learn.
 _HOMES = {
-    "JointTransitionTopics": "models_core.topics",
-    "LDA": "models_core.topics",
+    "JointTransitionTopics": "models_core.topics.transitions",
+    "LDA": "models_core.topics.lda",
     "MarkovMixture": "models_core.patterns",
     "PreferenceModel": "models_core.preference",
-    "Tune": "models_core.topics",
+    "Tune": "models_core.topics.tune",
 }
 
 __all__ = list(_HOMES)

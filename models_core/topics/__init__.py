@@ -1,0 +1,1 @@
+"""Topic models on one collapsed Gibbs sampler: LDA, TUNE and joint transition topics."""

@@ -1,0 +1,15 @@
+# The one source of the three vector paths. setup.py compiles it with different flags for each.
+
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
+from libc.stdlib cimport free, malloc
+from libc.string cimport memset
+from posix.unistd cimport usleep
+
+from models_core.topics.batch cimport LANES, Batch, within
+
+from models_core.topics.tables import aligned_rows
+
+include "vectors.pxi"
+include "draw.pxi"
+include "sweep.pxi"
+include "infer.pxi"
