@@ -1,18 +1,19 @@
-/** Cuts a page into text blocks by tag names alone, exactly as the server does. */
+// Cuts a page into text blocks by tag names alone, exactly as the server does.
+import { HEADING } from "./dom";
 
 const INLINE =
-  /^(a|abbr|acronym|b|bdi|bdo|big|br|cite|code|data|del|dfn|em|font|i|img|ins|kbd|mark|nobr|q|rp|rt|ruby|s|samp|small|span|strike|strong|sub|sup|time|tt|u|var|wbr)$/;
+  /^(a|abbr|acronym|b|bdi|bdo|big|cite|code|data|del|dfn|em|font|i|img|ins|kbd|mark|nobr|q|rp|rt|ruby|s|samp|small|span|strike|strong|sub|sup|time|tt|u|var|wbr)$/;
 const SKIPPED = /^(script|style|noscript|template|svg|button|select|textarea|iframe)$/;
 
 export interface Run {
   element: Element;
   text: string;
-  /** Its text nodes, but for those of white space. */
-  nodes: Text[];
+  /** Its first and last text nodes that are not white space. */
+  first: Node;
+  last: Node;
   /** How many of its characters are in links, and how many are not. */
   linked: number;
   plain: number;
-  link?: HTMLAnchorElement;
 }
 
 export function readRuns(root: Element): Run[] {
@@ -20,34 +21,40 @@ export function readRuns(root: Element): Run[] {
   let run: Run | undefined;
   let afterBreak = false;
 
-  const read = (parent: Element, element: Element, link?: HTMLAnchorElement): void => {
+  const read = (parent: Node, element: Element, inLink: boolean): void => {
     for (let node = parent.firstChild; node; node = node.nextSibling) {
       const tag = (node as Element).localName;
-      if (node.nodeType == 3) {
+      if (node.nodeType === 3) {
         const text = (node as Text).data;
-        const length = text.trim().length;
+        const { length } = text.trim();
         if (length) {
-          if (!run) runs.push((run = { element, text: "", nodes: [], linked: 0, plain: 0 }));
-          run.nodes.push(node as Text);
-          run[link ? "linked" : "plain"] += length;
-          run.link ||= link;
+          if (!run) {
+            run = { element, text: "", first: node, last: node, linked: 0, plain: 0 };
+            runs.push(run);
+          }
+          run.last = node;
+          if (inLink) run.linked += length;
+          else run.plain += length;
           afterBreak = false;
         }
         if (run) run.text += text;
-      } else if (tag == "br") {
+      } else if (tag === "br") {
         if (afterBreak) run = undefined;
         afterBreak = true;
       } else if (INLINE.test(tag)) {
-        const anchor = node as HTMLAnchorElement;
-        read(anchor, element, anchor.href ? anchor : link);
+        read(node, element, inLink || !!(node as HTMLAnchorElement).href);
       } else if (tag) {
         run = undefined;
-        if (!SKIPPED.test(tag)) read(node as Element, node as Element, link);
+        if (!SKIPPED.test(tag)) read(node, node as Element, inLink);
         run = undefined;
       }
     }
   };
 
-  read(root, root);
-  return runs.filter(({ text }) => /[\p{L}\p{N}]/u.test(text.normalize("NFKC")));
+  read(root, root, false);
+  return runs.filter((run) => /[\p{L}\p{N}]/u.test(run.text.normalize("NFKC")));
 }
+
+/** Running text, as opposed to a label, a heading or a link. */
+export const isProse = ({ element, plain, linked }: Run): boolean =>
+  plain > linked && (element.matches("p") || (plain > 60 && !element.closest(HEADING)));

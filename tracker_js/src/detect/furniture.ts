@@ -1,0 +1,14 @@
+/** What surrounds an article, or sits in it, without being its text: told by tag, role and name. */
+const FURNITURE =
+  /^(nav|aside|header|figure|form) |dialog|footer|sidebar|[ck]omm?ent(?!ary)|disqus|related|recommend|shar(e\b|ing)|promo|newsletter|caption|credit|byline|cookie|consent|advert|\b(ads?|bio)\b/i;
+
+export const isFurniture = (element: Element): boolean =>
+  FURNITURE.test(
+    `${element.localName} ${element.id} ${element.classList} ${element.role}`.replace(/_/g, "-"),
+  );
+
+/** How many pieces of furniture hold `element` but not `limit`. */
+export const furnitureAround = (element: Element, limit: Element): number =>
+  element.contains(limit)
+    ? 0
+    : +isFurniture(element) + furnitureAround(element.parentElement as Element, limit);
