@@ -1,0 +1,97 @@
+"""A reader in Chromium whose clock moves only when told to."""
+
+import shutil
+from contextlib import contextmanager
+
+from playwright.sync_api import Browser, Page, sync_playwright
+
+USER_AGENT = (
+    "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) "
+    "Chrome/140.0.0.0 Safari/537.36"
+)
+QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
+# No name resolves but the loopback ones. news.test is a host that is no secure context.
+LOOPBACK_ONLY = (
+    "--host-resolver-rules=MAP news.test 127.0.0.1, MAP * ~NOTFOUND, "
+    "EXCLUDE localhost, EXCLUDE 127.0.0.1"
+)
+# Playwright's clock replaces requestAnimationFrame, but scroll events come with real frames.
+REAL_FRAME = """{
+  const request = requestAnimationFrame.bind(window);
+  window.realFrame = () => new Promise(request);
+}"""
+SET_VISIBILITY = """state => {
+  Object.defineProperty(document, "visibilityState", {value: state, configurable: true});
+  Object.defineProperty(document, "hidden", {value: state == "hidden", configurable: true});
+  document.dispatchEvent(new Event("visibilitychange", {bubbles: true}));
+}"""
+
+
+@contextmanager
+def launch_chromium(**options):
+    path = shutil.which("chromium")
+    assert path, "browser tests need chromium on PATH"
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(
+            executable_path=path, args=[*QUIET, LOOPBACK_ONLY], **options
+        )
+        yield browser
+        browser.close()
+
+
+class Reader:
+    """One tab, 800 × 600 unless `options` (those of a Playwright context) say otherwise."""
+
+    def __init__(self, browser: Browser, *, fake_clock=True, **options):
+        defaults = {"viewport": {"width": 800, "height": 600}, "user_agent": USER_AGENT}
+        self.context = browser.new_context(**defaults | options)
+        self.context.add_init_script(REAL_FRAME)
+        if fake_clock:
+            self.context.clock.install(time=1_800_000_000)
+            self.context.clock.pause_at(1_800_003_600)
+        self.page: Page = self.context.new_page()
+        self.errors = []
+        self.page.on("pageerror", lambda error: self.errors.append(error))
+        self.moves = 0
+
+    def open(self, url):
+        self.page.goto(url)
+        self.run("")
+
+    def run(self, statements):
+        """Run JavaScript in the page, then let the browser deliver the events that it caused."""
+        self.page.evaluate(f"async () => {{ {statements}; await realFrame() }}")
+
+    def wait(self, seconds):
+        """Let time pass with no input."""
+        self.page.clock.run_for(round(seconds * 1000))
+
+    def move_pointer(self):
+        self.moves += 1
+        self.page.mouse.move(5 + self.moves % 2, 5)
+
+    def stay(self, seconds):
+        """Let time pass in jumps, with the pointer moving every 30 s."""
+        while seconds > 30:
+            self.page.clock.fast_forward(30_000)
+            self.move_pointer()
+            seconds -= 30
+        self.wait(seconds)
+
+    def read(self, *stops, scroller="window"):
+        """Make stops of (y, seconds)."""
+        for y, seconds in stops:
+            self.run(f"{scroller}.scrollTo(0, {y})")
+            self.stay(seconds)
+
+    def hide(self):
+        self.page.evaluate(SET_VISIBILITY, "hidden")
+
+    def show(self):
+        self.page.evaluate(SET_VISIBILITY, "visible")
+
+    def leave(self):
+        self.page.goto("about:blank")
+
+    def close(self):
+        self.context.close()

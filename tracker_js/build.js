@@ -1,0 +1,58 @@
+// Builds src/main.ts to rg.js and each src/extras/NAME.ts to rg-NAME.js.
+//   node build.js [NAME...]   writes all bundles, or the named ones (such as rg-debug.js)
+//   node build.js --check     writes nothing; fails if a bundle is stale or rg.js is too big
+import { existsSync, readdirSync, readFileSync, writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { parseArgs } from "node:util";
+import { gzipSync } from "node:zlib";
+import { build } from "esbuild";
+import { minify } from "terser";
+
+const MAX_GZIPPED_BYTES = 6000;
+const SOURCE = join(import.meta.dirname, "src");
+const STATIC = join(import.meta.dirname, "../app/collect/static");
+
+async function bundle(entry) {
+  const { outputFiles } = await build({
+    entryPoints: [join(SOURCE, entry)],
+    bundle: true,
+    format: "iife",
+    target: "es2021",
+    minifySyntax: true,
+    write: false,
+  });
+  const { code } = await minify(outputFiles[0].text, {
+    ecma: 2020,
+    compress: { passes: 3, pure_getters: true, unsafe_arrows: true },
+    format: { ascii_only: true },
+  });
+  return `${code}\n`;
+}
+
+function fail(message) {
+  console.error(message);
+  process.exitCode = 1;
+}
+
+const { values, positionals } = parseArgs({
+  options: { check: { type: "boolean" } },
+  allowPositionals: true,
+});
+const entries = new Map([["rg.js", "main.ts"]]);
+for (const file of readdirSync(join(SOURCE, "extras"))) {
+  if (file.endsWith(".ts")) entries.set(`rg-${file.replace(/ts$/, "js")}`, `extras/${file}`);
+}
+
+for (const name of positionals.length ? positionals : entries.keys()) {
+  const code = await bundle(entries.get(name));
+  const path = join(STATIC, name);
+  const size = gzipSync(code, { level: 9 }).length;
+  console.log(`${name}: ${code.length} bytes, ${size} gzipped`);
+  if (!values.check) writeFileSync(path, code);
+  else if (!existsSync(path) || readFileSync(path, "utf8") !== code) {
+    fail(`${name} is stale: run "npm run build" in tracker_js`);
+  }
+  if (name === "rg.js" && size > MAX_GZIPPED_BYTES) {
+    fail(`rg.js is over ${MAX_GZIPPED_BYTES} bytes gzipped`);
+  }
+}
