@@ -1,0 +1,70 @@
+"""How one file writes its numbers and dates, worked out only when a cell leaves it open."""
+
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Mapping
+from dataclasses import dataclass
+from datetime import UTC, tzinfo
+from functools import cached_property
+from typing import Any
+
+from app.transfer.moments import order_shown_by
+from app.transfer.numbers import is_ambiguous, mark_shown_by, plain, read_either
+from app.transfer.options import DateOrder, DecimalMark
+
+
+class _Evidence:
+    """What the cells of each column show."""
+
+    def __init__(self) -> None:
+        self.marks: defaultdict[str, set[DecimalMark | None]] = defaultdict(set)
+        self.orders: defaultdict[str, set[DateOrder | None]] = defaultdict(set)
+        self.grouped_if_whole: set[str] = set()
+        self.over_one: set[str] = set()
+
+
+@dataclass
+class Conventions:
+    zone: tzinfo = UTC
+    decimal: DecimalMark | None = None
+    dates: DateOrder | None = None
+    usual_decimal: DecimalMark | None = DecimalMark.POINT
+    """What the file's format implies where no cell says otherwise."""
+    percent_headed: frozenset[str] = frozenset()
+    reread: Callable[[], Iterable[Mapping[str, Any]]] = tuple
+    """Gives the cells that are not text, from the top of the file."""
+
+    def decimal_mark(self, column: str, usual: DecimalMark | None) -> DecimalMark | None:
+        return self.decimal or _only(self._evidence.marks, column, usual)
+
+    def date_order(self, column: str, usual: DateOrder | None) -> DateOrder | None:
+        return self.dates or _only(self._evidence.orders, column, usual)
+
+    def groups_thousands(self, column: str) -> bool:
+        """Of a column of whole numbers: 12,000 leaves it open, and 1,234 does not."""
+        return not self.decimal and column in self._evidence.grouped_if_whole
+
+    def is_in_percent(self, column: str) -> bool:
+        """Shares are often headed % too, so it also takes a value over 1."""
+        return column in self.percent_headed and column in self._evidence.over_one
+
+    @cached_property
+    def _evidence(self) -> _Evidence:
+        evidence = _Evidence()
+        for cells in self.reread():
+            for column, value in cells.items():
+                if isinstance(value, str) and not value.isdecimal():
+                    evidence.marks[column].add(mark_shown_by(value))
+                    evidence.orders[column].add(order_shown_by(value))
+                    if is_ambiguous(value) and not value.endswith("000"):
+                        evidence.grouped_if_whole.add(column)
+                if column in self.percent_headed and (read_either(plain(str(value))) or 0) > 1:
+                    evidence.over_one.add(column)
+        return evidence
+
+
+def _only(shown: Mapping[str, set[Any]], column: str, usual: Any) -> Any:
+    """The one convention in the column, or else in the whole file. None if there are two."""
+    seen = shown.get(column, set()) - {None} or set().union(*shown.values()) - {None}
+    if not seen:
+        return usual
+    return seen.pop() if len(seen) == 1 else None

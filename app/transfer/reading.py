@@ -1,0 +1,153 @@
+"""Reads the records of a file, whose format is told by its content and not its name."""
+
+import csv
+import gzip
+import io
+import json
+import re
+import zlib
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from pathlib import Path
+from typing import IO, Any
+
+from app.base.errors import BadInput, TooLarge
+from app.transfer.columns import Columns, Placement, pick_cells
+from app.transfer.formulas import unguard
+from app.transfer.options import DecimalMark
+from app.transfer.tables import Record, header_score, table_records
+
+MAX_LINE = 20_000_000
+MAX_JSON_ARRAY = 200_000_000
+HEAD_LENGTH = 65_536
+SEPARATORS = ",;\t|"
+
+csv.field_size_limit(MAX_LINE)
+
+
+class Source:
+    """A file that can be read any number of times."""
+
+    def __init__(self, path: Path, columns: Columns, encoding: str | None) -> None:
+        self.path, self.columns, self.encoding = path, columns, encoding or "utf-8-sig"
+        self.usual_decimal: DecimalMark | None = DecimalMark.POINT
+        self.totals: set[int] = set()
+        self.share_read: Callable[[], float] = lambda: 0.0
+        """How far the first reading has come."""
+        self._is_read = False
+
+    def records(self) -> Iterator[Record]:
+        size = self.path.stat().st_size or 1
+        with self.path.open("rb") as file:
+            if not self._is_read:
+                self._is_read = True
+                self.share_read = lambda: 1.0 if file.closed else file.tell() / size
+            start = file.read(8)
+            file.seek(0)
+            if start.startswith((b"PK\3\4", b"\xd0\xcf\x11\xe0")):
+                from app.transfer.workbooks import sheet_rows
+
+                self.usual_decimal = None
+                yield from table_records(sheet_rows(file, self.columns), self.columns, self.totals)
+            elif start.startswith(b"PAR1\x15"):
+                yield from self._objects(enumerate(_parquet_objects(file), 1))
+            else:
+                is_packed = start.startswith(b"\x1f\x8b")
+                yield from self._text(gzip.GzipFile(fileobj=file) if is_packed else file)
+
+    def _text(self, stream: Any) -> Iterator[Record]:
+        try:
+            text = io.TextIOWrapper(stream, self.encoding, newline="")
+        except (LookupError, ValueError):
+            raise BadInput(f"{self.encoding[:50]!r} is no encoding. Try cp1252.") from None
+        try:
+            head = text.read(HEAD_LENGTH)
+            text.seek(0)
+            if re.match(r"\s*\[\s*[{\]]", head):
+                yield from self._objects(enumerate(_json_array(text), 1))
+            elif re.match(r"\s*((```|//).*\s+)?\{", head):
+                yield from self._objects(_json_lines(_lines(text)))
+            else:
+                separator = max(SEPARATORS, key=lambda mark: self._fit(head, mark))
+                if separator != ",":
+                    self.usual_decimal = None
+                rows = _csv_rows(_lines(text), separator)
+                yield from table_records(rows, self.columns, self.totals)
+        except UnicodeError:
+            raise BadInput(
+                f"The file is not {self.encoding.removesuffix('-sig').upper()} text. Save it as "
+                "UTF-8, or name its encoding, such as --encoding cp1252 or --encoding utf-16."
+            ) from None
+        except (EOFError, gzip.BadGzipFile, zlib.error):
+            raise BadInput("The gzip file is damaged or cut short.") from None
+
+    def _fit(self, head: str, separator: str) -> int:
+        rows = csv.reader(io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True)
+        return header_score(rows, self.columns)
+
+    def _objects(self, objects: Iterable[tuple[int, Any]]) -> Iterator[Record]:
+        keys: list[str] = []
+        placement: Placement = []
+        for number, record in objects:
+            if not isinstance(record, dict):
+                raise BadInput(f'Row {number} is no JSON object like {{"column": "value"}}.')
+            if list(record) != keys:
+                keys = list(record)
+                placement = self.columns.place(keys, number)
+            if record:
+                yield number, pick_cells(list(record.values()), placement)
+
+
+def _lines(text: IO[str]) -> Iterator[str]:
+    while line := text.readline(MAX_LINE):
+        if len(line) == MAX_LINE:
+            raise TooLarge(f"A line of the file has over {MAX_LINE:,} characters.")
+        yield line
+
+
+def _csv_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
+    count = 0
+    try:
+        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+            count += 1
+            yield [unguard(cell) if "'" in cell else cell for cell in row]
+    except csv.Error as error:
+        raise BadInput(
+            f"Row {count + 1}: a quote is not closed, or not doubled inside a cell ({error})."
+        ) from None
+
+
+def _json_lines(lines: Iterable[str]) -> Iterator[tuple[int, Any]]:
+    for number, line in enumerate(lines, 1):
+        if not line.isspace() and not line.startswith(("```", "//")):
+            yield number, _json(line.rstrip(), number)
+
+
+def _json_array(text: IO[str]) -> list[Any]:
+    content = text.read(MAX_JSON_ARRAY)
+    if len(content) == MAX_JSON_ARRAY:
+        raise TooLarge("The JSON array is too large. Write one object on each line instead.")
+    return _json(content, 1)
+
+
+def _json(text: str, first_line: int) -> Any:
+    with suppress(ValueError, RecursionError):
+        try:
+            return json.loads(text)
+        except json.JSONDecodeError as error:
+            raise BadInput(
+                f"Row {first_line + error.lineno - 1}, character {error.colno}: this is not JSON "
+                f"({error.msg}). Each line should hold one whole object."
+            ) from None
+    raise BadInput(f"Row {first_line}: the JSON is nested too deeply or holds a huge number.")
+
+
+def _parquet_objects(file: IO[bytes]) -> Iterator[dict[str, Any]]:
+    import pyarrow
+    import pyarrow.parquet
+
+    try:
+        for batch in pyarrow.parquet.ParquetFile(file).iter_batches(batch_size=1000):
+            yield from batch.to_pylist()
+    except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
+        raise BadInput(f"The Parquet file cannot be read: {error}") from None

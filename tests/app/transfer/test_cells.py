@@ -1,0 +1,131 @@
+from datetime import UTC, datetime
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from app.base.errors import BadInput
+
+
+def column(read, name, *values, separator=";", **options):
+    lines = [f"article{separator}{name}", *(f'a{separator}"{value}"' for value in values)]
+    return [next(iter(list(row.values())[1:]), None) for row in read("\n".join(lines), **options)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "value"),
+    [
+        ("score", "12,5", 12.5),
+        ("score", "1.234,5", 1234.5),
+        ("score", "1,234.5", 1234.5),
+        ("score", "1\u00a0234,5", 1234.5),
+        ("score", "1’234.5", 1234.5),
+        ("score", "0,125", 0.125),
+        ("score", "−3", -3),
+        ("score", "1.5E+03", 1500),
+        ("score", "１２", 12),
+        ("score", "n/a", None),
+        ("views", "1.234", 1234),
+        ("views", "12,34,567", 1234567),
+        ("views", "12.0", 12),
+        ("read_rate", "42,5 %", 0.425),
+        ("read_rate", "1.000", 1),
+        ("dwell_seconds", "1:23", 83),
+        ("dwell_seconds", "01:01:23,5", 3683.5),
+        ("dwell_seconds", "1m 23s", 83),
+        ("dwell_seconds", "1,5 min", 90),
+        ("clicked", "TRUE", True),
+        ("clicked", "No.", False),
+        ("clicked", "1.0", True),
+        ("tags", "a, b", ["a", "b"]),
+        ("tags", "Smith, Jo; Lee, Al", ["Smith, Jo", "Lee, Al"]),
+        ("title", "NA", "NA"),
+    ],
+)
+def test_spellings(read, name, text, value):
+    assert column(read, name, text) == [value]
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "2024-01-31T13:30:00Z",
+        "2024-01-31 14:30",
+        "2024-01-31T19:00:00+0530",
+        "2024-01-31 13:30:00 UTC",
+        "2024/1/31 14:30",
+        "31/01/2024 14:30",
+        "1/31/24 2:30 PM",
+        "31.01.2024, 14:30:00",
+        "31 Jan 2024 14:30",
+        "January 31, 2024 at 2:30pm",
+        "Wed, 31 Jan 2024 08:30:00 EST",
+        "Wed Jan 31 2024 15:30:00 GMT+0200 (Eastern European Standard Time)",
+        "2024年1月31日 14:30",
+        "1706707800",
+        "1706707800000",
+        "45322,6041666667",
+    ],
+)
+def test_one_moment_in_paris(read, text):
+    assert column(read, "time", text) == [datetime(2024, 1, 31, 13, 30, tzinfo=UTC)]
+
+
+@pytest.mark.parametrize(
+    ("name", "text", "words"),
+    [
+        ("score", "1.234", "may be 1.234 or 1234. Say which with --decimal"),
+        ("views", "12,000", "may be 12 or 12000"),
+        ("time", "01/02/2024", "--dates day-first"),
+        ("time", "March 2024", "is no date"),
+        ("time", "14:30", "is no date"),
+        ("time", "31/02/2024", "is no date"),
+        ("time", "0001-01-01", "is no date"),
+        ("time", "2024-01-31 10:00 IST", "names the zone 'IST'"),
+        ("score", "about 3", "is no number"),
+        ("score", "1e999", "is too large"),
+        ("views", "2.5", "is no whole number"),
+        ("views", "-2", "should be greater than or equal to 0"),
+        ("read_rate", "42", "is no share"),
+        ("clicked", "maybe", "should be yes or no"),
+    ],
+)
+def test_a_fault_names_row_column_and_value(read, name, text, words):
+    with pytest.raises(BadInput) as refusal:
+        column(read, name, text)
+    assert f"Row 2, column {name}: '{text}'" in str(refusal.value)
+    assert words in str(refusal.value)
+
+
+def test_the_rest_of_the_column_or_an_option_settles_a_number(read):
+    assert column(read, "score", "1.234", "2,5") == [1234, 2.5]
+    assert column(read, "score", "1.234", "2.5") == [1.234, 2.5]
+    assert column(read, "score", "1.234", decimal="comma") == [1234]
+    assert column(read, "score", "1.234", separator=",") == [1.234]
+    assert column(read, "score", "1.234", "2,5", separator=",") == [1234, 2.5]
+    assert column(read, "views", "12,000", "1,234") == [12000, 1234]
+    with pytest.raises(BadInput, match="--decimal"):
+        column(read, "score", "1.234", "2,5", "2.5")
+
+
+def test_the_rest_of_the_column_or_an_option_settles_a_date(read):
+    assert column(read, "time", "03/02/2024 12:00", "13/02/2024")[0].month == 2
+    assert column(read, "time", "03/02/2024 12:00", "02/13/2024")[0].month == 3
+    assert column(read, "time", "03/02/2024 12:00", dates="month-first")[0].month == 3
+    assert column(read, "time", "03.02.2024 12:00")[0].month == 2
+
+
+def test_a_column_headed_percent(read):
+    assert column(read, "Read rate (%)", "0.5", "42") == [0.005, 0.42]
+    assert column(read, "Read rate (%)", "0.5", "0.42") == [0.5, 0.42]
+
+
+@given(
+    st.sampled_from(["views", "score", "read_rate", "dwell_seconds", "time", "clicked", "tags"]),
+    st.text("0123456789.,:/-+ eTZ%[]mjan\0²٣", max_size=25),
+)
+def test_any_cell_is_read_or_refused_by_name(read, name, text):
+    try:
+        assert len(column(read, name, text)) == 1
+    except BadInput as refusal:
+        assert f"Row 2, column {name}" in str(refusal)
