@@ -13,7 +13,7 @@ from app.accounts.sessions import SESSION_COOKIE, session_user
 from app.accounts.sites import Site, host_name
 from app.accounts.tokens import token_grant
 from app.accounts.users import User, user_grants
-from app.base.database import Connection, transaction
+from app.base.database import POOL_SIZE, Connection, transaction
 from app.base.errors import Forbidden, NotSignedIn
 from app.base.settings import settings
 
@@ -24,7 +24,10 @@ def _request_transaction() -> Iterator[Connection]:
 
 
 # The function scope commits before the reply leaves, so a failed commit is no success.
-Db = Annotated[Connection, Depends(_request_transaction, scope="function")]
+# Further requests queue without a thread, and some connections stay free for other uses.
+Db = Annotated[
+    Connection, Depends(_request_transaction, scope="function", max_concurrency=POOL_SIZE - 4)
+]
 
 
 @dataclass(frozen=True)

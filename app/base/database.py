@@ -1,7 +1,9 @@
 """Connections to PostgreSQL."""
 
 import atexit
+import math
 import re
+import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from enum import IntEnum
@@ -9,9 +11,11 @@ from functools import cache
 from typing import Any
 
 import psycopg
+from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import namedtuple_row
-from psycopg_pool import ConnectionPool
+from psycopg_pool import ConnectionPool, PoolTimeout
 
+from app.base.errors import BadInput
 from app.base.settings import settings
 
 Connection = psycopg.Connection[Any]
@@ -29,6 +33,10 @@ CONNECTION_OPTIONS: dict[str, Any] = {
 }
 POOL_SIZE = 12
 POOL_WAIT_SECONDS = 5
+# A pool's retries back off without a ceiling; giving up early keeps recovery prompt.
+RECONNECT_SECONDS = 2
+
+_timed_out_at = -math.inf
 
 
 class Lock(IntEnum):
@@ -45,7 +53,16 @@ def database_url() -> str:
     """The outside server's URL, or that of the private one, which is started if need be."""
     if url := settings().database_url:
         # Other Python services name their driver in the URL, and people paste that.
-        return re.sub(r"^postgres(ql)?\+\w+:", "postgresql:", url)
+        url = re.sub(r"^postgres(ql)?\+\w+:", "postgresql:", url)
+        try:
+            conninfo_to_dict(url)
+        except psycopg.ProgrammingError:
+            # libpq's own message would quote the password.
+            raise BadInput(
+                "DATABASE_URL is no PostgreSQL URL. Write it like "
+                "postgresql://user:password@host/database, with special characters %-encoded."
+            ) from None
+        return url
     from app.base.private_postgres import start_private_postgres
 
     return start_private_postgres()
@@ -67,8 +84,7 @@ def _pool() -> ConnectionPool[Connection]:
         max_size=POOL_SIZE,
         max_idle=60,
         timeout=POOL_WAIT_SECONDS,
-        # Retries back off without a ceiling; giving up early keeps recovery prompt.
-        reconnect_timeout=2,
+        reconnect_timeout=RECONNECT_SECONDS,
         check=ConnectionPool.check_connection,
         open=True,
     )
@@ -79,8 +95,16 @@ def _pool() -> ConnectionPool[Connection]:
 @contextmanager
 def transaction() -> Iterator[Connection]:
     """A pooled connection that commits when the block ends, and rolls back if it raises."""
-    with _pool().connection() as conn:
-        yield conn
+    global _timed_out_at
+    # While the database is away, a queue of requests must not wait its turn to wait in vain.
+    is_away = time.monotonic() - _timed_out_at < 1
+    try:
+        with _pool().connection(timeout=0.1 if is_away else POOL_WAIT_SECONDS) as conn:
+            _timed_out_at = -math.inf
+            yield conn
+    except PoolTimeout:
+        _timed_out_at = time.monotonic()
+        raise
 
 
 def disconnect() -> None:

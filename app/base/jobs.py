@@ -1,5 +1,6 @@
 """Background jobs, queued in PostgreSQL. A job may run twice, so it must be safe to repeat."""
 
+from collections import deque
 from collections.abc import Callable
 from contextlib import suppress
 from functools import wraps
@@ -8,8 +9,15 @@ from typing import Any, ParamSpec
 import procrastinate
 from procrastinate.exceptions import AlreadyEnqueued
 
-from app.base.database import CONNECTION_OPTIONS, Connection, database_url
+from app.base.database import (
+    CONNECTION_OPTIONS,
+    POOL_WAIT_SECONDS,
+    RECONNECT_SECONDS,
+    Connection,
+    database_url,
+)
 from app.base.features import feature_modules
+from app.base.job_recovery import HEARTBEAT_SECONDS, STALLED_SECONDS
 
 Arguments = ParamSpec("Arguments")
 
@@ -17,6 +25,8 @@ POLL_SECONDS = 0.5
 CONCURRENT_JOBS = 4
 
 queue = procrastinate.App(connector=procrastinate.SyncPsycopgConnector())
+ended_runs: deque[tuple[int, int]] = deque(maxlen=1000)
+"""The id and attempt of the last jobs run here, in case the queue missed their end."""
 
 
 def job(
@@ -32,15 +42,20 @@ def job(
         run: Callable[..., None] = function
 
         @wraps(function)
-        def task(timestamp: int = 0, **arguments: Any) -> None:
-            run(**arguments)
+        def task(
+            context: procrastinate.JobContext, /, timestamp: int = 0, **arguments: Any
+        ) -> None:
+            try:
+                run(**arguments)
+            finally:
+                ended_runs.append((context.job.id or 0, context.job.attempts))
 
         retry = procrastinate.RetryStrategy(max_attempts=retries, exponential_wait=5)
         if cron:
-            alone = queue.task(name=name, lock=name, queueing_lock=name)(task)
+            alone = queue.task(name=name, lock=name, queueing_lock=name, pass_context=True)(task)
             queue.periodic(cron=cron)(alone)
         else:
-            queue.task(name=name, retry=retry if retries else False)(task)
+            queue.task(name=name, retry=retry if retries else False, pass_context=True)(task)
         return function
 
     return register
@@ -77,7 +92,12 @@ async def run_jobs(*, wait: bool) -> None:
     """Run the jobs that are due; with `wait`, go on until cancelled."""
     feature_modules("jobs")
     connector = procrastinate.PsycopgConnector(
-        conninfo=database_url(), kwargs=CONNECTION_OPTIONS, min_size=1, max_size=2
+        conninfo=database_url(),
+        kwargs=CONNECTION_OPTIONS,
+        min_size=1,
+        max_size=2,
+        timeout=POOL_WAIT_SECONDS,
+        reconnect_timeout=RECONNECT_SECONDS,
     )
     with queue.replace_connector(connector):
         async with queue.open_async():
@@ -86,6 +106,8 @@ async def run_jobs(*, wait: bool) -> None:
                 concurrency=CONCURRENT_JOBS if wait else 1,
                 listen_notify=False,  # PgBouncer cannot LISTEN.
                 fetch_job_polling_interval=POLL_SECONDS,
+                update_heartbeat_interval=HEARTBEAT_SECONDS,
+                stalled_worker_timeout=STALLED_SECONDS,
                 delete_jobs="successful",
                 install_signal_handlers=False,
             )

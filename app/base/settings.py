@@ -24,41 +24,44 @@ class Settings(BaseSettings):
     model_config = SettingsConfigDict(env_prefix="READGAUGE_", env_ignore_empty=True)
 
     database_url: str | None = Field(
-        None,
+        default=None,
         validation_alias="DATABASE_URL",
         description="An outside PostgreSQL. Without it, a private one runs in the data folder.",
     )
     data_dir: Path | None = Field(
-        None,
+        default=None,
         description="Holds the private PostgreSQL and caches. By default "
         "`~/.local/share/readgauge`, or `/var/lib/readgauge` for root.",
     )
     public_url: str | None = Field(
-        None,
+        default=None,
         pattern=r"^https?://[^/\s]+(/\S*)?$",
         description="The address at which people reach Readgauge, with its path if it has one. "
         "Printed links and the snippet use it.",
     )
     collect_rate_limit: int = Field(
-        30_000, ge=0, description="Beacons a minute per address and process; 0 for no limit."
+        default=30_000,
+        ge=0,
+        description="Beacons a minute per address and process; 0 for no limit.",
     )
     trusted_proxies: CommaSeparated[IPv4Network | IPv6Network] = Field(
-        [], description="Addresses or networks of the proxies whose forwarded headers count."
+        default=[],
+        description="Addresses or networks of the proxies whose forwarded headers count.",
     )
     country_header: str | None = Field(
-        None,
+        default=None,
         description="A header in which a trusted proxy names the reader's country, such as "
         "`CF-IPCountry`. Without it, the country is that of the address's registration.",
     )
     fetch_private: CommaSeparated[str] = Field(
-        [],
+        default=[],
         description="Hosts whose articles may be fetched from private addresses, or from ports "
         "other than 80 and 443.",
     )
     dask_scheduler: str | None = Field(
-        None, description="The address of a Dask scheduler for training and recomputing."
+        default=None, description="The address of a Dask scheduler for training and recomputing."
     )
-    log_format: Literal["text", "json"] = Field("text", description="`text` or `json`.")
+    log_format: Literal["text", "json"] = Field(default="text", description="`text` or `json`.")
 
 
 @cache

@@ -6,21 +6,36 @@ import psycopg
 from fastapi import FastAPI, Request
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
+from starlette.middleware.gzip import GZipMiddleware
+from starlette.types import Lifespan
 
 from app.base.errors import NotSignedIn, UserError
 from app.base.features import feature_modules
 from app.base.logs import log
 from app.base.text import storable
+from app.server.forwarding import PublicAddress
+from app.server.guards import BodyLimit, SecurityHeaders
 
 
-def create_api() -> FastAPI:
+def create_api(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
     # The stock documentation pages load their scripts from another origin.
-    api = FastAPI(title="Readgauge", version=version("readgauge"), docs_url=None, redoc_url=None)
+    api = FastAPI(
+        title="Readgauge",
+        version=version("readgauge"),
+        docs_url=None,
+        redoc_url=None,
+        lifespan=lifespan,
+    )
     for module in feature_modules("routes"):
         api.include_router(module.router)
     api.exception_handler(UserError)(_user_error)
     api.exception_handler(RequestValidationError)(_invalid_request)
     api.exception_handler(psycopg.OperationalError)(_database_away)
+    # The last one added is the first to see a request.
+    api.add_middleware(GZipMiddleware, minimum_size=1500, compresslevel=4)
+    api.add_middleware(BodyLimit)
+    api.add_middleware(SecurityHeaders)
+    api.add_middleware(PublicAddress)
     return api
 
 

@@ -1,4 +1,4 @@
-"""Retention."""
+"""Retention, and jobs that can always be tried again."""
 
 from alembic import op
 
@@ -7,4 +7,10 @@ down_revision = "0010"
 
 
 def upgrade() -> None:
-    op.execute("SELECT")
+    op.execute("""
+        -- A running job gives up its queueing lock, or its retry would clash with a waiting twin.
+        CREATE FUNCTION free_queueing_lock() RETURNS trigger LANGUAGE plpgsql
+            AS 'BEGIN NEW.queueing_lock = NULL; RETURN NEW; END';
+        CREATE TRIGGER free_queueing_lock BEFORE UPDATE OF status ON procrastinate_jobs
+            FOR EACH ROW WHEN (NEW.status = 'doing') EXECUTE FUNCTION free_queueing_lock();
+    """)

@@ -1,0 +1,31 @@
+from typing import Annotated, Literal
+
+from fastapi import APIRouter, Query
+from fastapi.concurrency import run_in_threadpool
+from pydantic import BaseModel
+
+from app.base.database import connect
+
+router = APIRouter(tags=["Operations"])
+
+
+class Health(BaseModel):
+    status: Literal["ok"] = "ok"
+
+
+@router.head("/healthz", include_in_schema=False)
+@router.get("/healthz", summary="Whether this process is alive, or ready")
+async def health(
+    ready: Annotated[
+        str | None, Query(description="If present, answer 503 while the database is away.")
+    ] = None,
+) -> Health:
+    if ready is not None:
+        await run_in_threadpool(_reach_database)
+    return Health()
+
+
+def _reach_database() -> None:
+    # Not from the pool, which makes a caller wait when the database is away or the process busy.
+    with connect(autocommit=True) as conn:
+        conn.execute("SELECT")
