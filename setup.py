@@ -25,7 +25,14 @@ def topics_kernel(name: str, *flags: str) -> Extension:
     )
 
 
+def reading_kernel(name: str) -> Extension:
+    source = f"models_core/reading/_{name}.pyx"
+    return Extension(f"models_core.reading._{name}", [source], extra_compile_args=["-O2", "-g0"])
+
+
 KERNELS = [
+    reading_kernel("packing"),
+    reading_kernel("attention"),
     topics_kernel("entries"),
     topics_kernel("schedule"),
     *(topics_kernel(name, *flags) for name, flags in VECTOR_PATHS.items()),
