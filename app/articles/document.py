@@ -1,0 +1,109 @@
+"""A text as paragraphs with their links, and the hashes by which the tracker knows them."""
+
+import re
+import unicodedata
+import zlib
+from collections.abc import Iterable
+from typing import NamedTuple
+
+HASH_BYTES = 4
+_ASCII_NON_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
+_NON_LETTERS = re.compile(r"[\W_]+")
+
+
+class Anchor(NamedTuple):
+    url: str
+    text: str
+    start: int
+    """Where `text` begins in its paragraph."""
+
+
+class Block(NamedTuple):
+    text: str
+    hash: int
+    letters: int
+    anchors: tuple[Anchor, ...] = ()
+
+
+class Medium(NamedTuple):
+    is_video: bool
+    position: int
+    """How many blocks come before it."""
+
+
+class Link(NamedTuple):
+    url: str
+    text: str
+    paragraph: int
+    start: int
+
+
+class Document(NamedTuple):
+    blocks: list[Block]
+    images: int = 0
+    videos: int = 0
+
+    @property
+    def paragraphs(self) -> list[str]:
+        return [block.text for block in self.blocks]
+
+    @property
+    def links(self) -> list[Link]:
+        return [
+            Link(anchor.url, anchor.text, index, anchor.start)
+            for index, block in enumerate(self.blocks)
+            for anchor in block.anchors
+        ]
+
+    @property
+    def hashes(self) -> bytes:
+        return join_hashes(block.hash for block in self.blocks)
+
+    @property
+    def letter_count(self) -> int:
+        return sum(block.letters for block in self.blocks)
+
+
+def normalise(text: str) -> str:
+    """NFKC, letters and digits only."""
+    # Dropping ASCII spaces and punctuation as bytes is several times faster than the pattern.
+    encoded = unicodedata.normalize("NFKC", text).encode(errors="ignore")
+    rest = encoded.translate(None, _ASCII_NON_LETTERS).decode()
+    return rest if rest.isascii() else _NON_LETTERS.sub("", rest)
+
+
+def make_block(text: str, anchors: tuple[Anchor, ...] = ()) -> Block:
+    letters = normalise(text)
+    return Block(text, zlib.crc32(letters.encode()), len(letters), anchors)
+
+
+def join_hashes(hashes: Iterable[int]) -> bytes:
+    return b"".join(value.to_bytes(HASH_BYTES) for value in hashes)
+
+
+def split_hashes(hashes: bytes) -> list[int]:
+    return [
+        int.from_bytes(hashes[at : at + HASH_BYTES]) for at in range(0, len(hashes), HASH_BYTES)
+    ]
+
+
+def with_media(blocks: list[Block], media: list[Medium]) -> Document:
+    videos = sum(medium.is_video for medium in media)
+    return Document(blocks, len(media) - videos, videos)
+
+
+def parse_draft(
+    *, html: str | None = None, text: str | None = None, url: str | None = None
+) -> Document:
+    """The body of an article, from `html` if there is any. Its links resolve against `url`."""
+    if html:
+        from app.articles.markup import parse_html, read_blocks
+
+        return with_media(*read_blocks(parse_html(html), url))
+    lines = "\n".join((text or "").strip().splitlines())
+    # Where blank lines part the paragraphs, a single line break only wraps a line.
+    parts = re.split(r"\n\s*\n", lines)
+    if len(parts) == 1:
+        parts = lines.split("\n")
+    blocks = (make_block(" ".join(part.split())) for part in parts)
+    return Document([block for block in blocks if block.letters])
