@@ -1,0 +1,111 @@
+"""Commits waiting beacons together: all that arrive during one COPY go into the next."""
+
+import asyncio
+import os
+import socket
+import time
+from collections.abc import Callable
+from contextlib import suppress
+
+import psycopg
+
+from app.base.database import CONNECTION_OPTIONS, database_url
+from app.base.logs import log
+from app.collect import inbox
+from app.collect.refusals import Outcome, Refused
+
+MAX_WAITING_BEACONS = 10_000
+MAX_WAITING_BYTES = 32 * 1024 * 1024
+STALL_SECONDS = 5
+# A commit costs the database as much as some fifty rows, so under load it pays to gather more.
+GATHER_SECONDS = 0.004
+
+
+class GroupCommit:
+    def __init__(self, on_commit: Callable[[float], None]) -> None:
+        self._on_commit = on_commit
+        self._rows: list[bytes] = []
+        self._waiters: list[asyncio.Future[bool]] = []
+        self._bytes = 0
+        self._writer: asyncio.Task[None] | None = None
+        self._conn: psycopg.AsyncConnection | None = None
+        self._failing = False
+
+    def submit(self, row: bytes) -> asyncio.Future[bool]:
+        """The future tells whether the row was committed."""
+        if len(self._rows) >= MAX_WAITING_BEACONS or self._bytes >= MAX_WAITING_BYTES:
+            raise Refused(Outcome.OVERLOADED, "Too many beacons are waiting for the database.")
+        waiter: asyncio.Future[bool] = asyncio.Future()
+        self._rows.append(row)
+        self._waiters.append(waiter)
+        self._bytes += len(row)
+        if self._writer is None:
+            self._writer = asyncio.create_task(self._write_while_waiting())
+        return waiter
+
+    async def close(self) -> None:
+        if self._writer:
+            await self._writer
+        await self._drop_connection()
+
+    async def _write_while_waiting(self) -> None:
+        try:
+            while self._rows:
+                rows, waiters = self._rows, self._waiters
+                self._rows, self._waiters, self._bytes = [], [], 0
+                committed = False
+                try:
+                    committed = await self._write(inbox.copy_data(rows))
+                finally:
+                    for waiter in waiters:
+                        if not waiter.done():
+                            waiter.set_result(committed)
+                if self._rows:
+                    await asyncio.sleep(GATHER_SECONDS)
+        finally:
+            self._writer = None
+
+    async def _write(self, data: bytes) -> bool:
+        # A kept connection may have died since its last use. Writing twice harms nothing.
+        for _ in range(2 if self._conn else 1):
+            started = time.monotonic()
+            try:
+                await self._copy(data)
+            except psycopg.Error as error:
+                cause = str(error).partition("\n")[0]
+                await self._drop_connection()
+                if time.monotonic() - started >= STALL_SECONDS:
+                    break
+            else:
+                self._on_commit(time.monotonic() - started)
+                if self._failing:
+                    log.info("Beacons are being stored again")
+                self._failing = False
+                return True
+        if not self._failing:
+            log.error("Beacons cannot be stored", cause=cause)
+        self._failing = True
+        return False
+
+    async def _copy(self, data: bytes) -> None:
+        if self._conn is None:
+            self._conn = await psycopg.AsyncConnection.connect(
+                database_url(), autocommit=True, **CONNECTION_OPTIONS
+            )
+        watchdog = asyncio.get_running_loop().call_later(STALL_SECONDS, _cut, self._conn)
+        try:
+            async with self._conn.cursor().copy(inbox.COPY) as copy:
+                await copy.write(data)
+        finally:
+            watchdog.cancel()
+
+    async def _drop_connection(self) -> None:
+        if self._conn:
+            await self._conn.close()
+        self._conn = None
+
+
+def _cut(conn: psycopg.AsyncConnection) -> None:
+    # Cancelling the query would itself wait for the stalled server.
+    with suppress(OSError, psycopg.Error), socket.socket(fileno=os.dup(conn.fileno())) as wire:
+        wire.shutdown(socket.SHUT_RDWR)

@@ -1,0 +1,122 @@
+"""Drains the inbox into views. Any number of workers may run: each locks the shards it takes."""
+
+import random
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Sequence
+
+import psycopg
+
+from app.accounts.sites import Site, list_sites
+from app.base.database import Connection, Lock, connect, one, transaction
+from app.base.logs import log
+from app.collect.inbox import SHARDS
+from app.pageviews.counting import count
+from app.pageviews.open_views import OpenView, absorb_inbox, close_views, silent_views
+from app.pageviews.set_aside import put_aside
+
+BATCH_BEACONS = 20_000
+PAUSE_SECONDS = 0.5
+# Looking for silent views reads the whole table of open ones.
+SILENCE_CHECK_SECONDS = 1.5
+VACUUM_SECONDS = 10
+
+
+def count_views(stop: threading.Event) -> None:
+    """Run until `stop` is set, through any outage of the database."""
+    silence_checked = vacuumed = 0.0
+    failing = unvacuumed = False
+    while not stop.is_set():
+        started, work = time.monotonic(), 0
+        try:
+            look_for_silence = started - silence_checked >= SILENCE_CHECK_SECONDS
+            work = drain_batch(look_for_silence=look_for_silence)
+            if look_for_silence and work < BATCH_BEACONS:
+                silence_checked = started
+            unvacuumed = unvacuumed or work > 0
+            if unvacuumed and started - vacuumed >= VACUUM_SECONDS:
+                _vacuum()
+                vacuumed, unvacuumed = started, False
+            failing = False
+        except Exception as error:
+            if not failing:
+                log.error("Counting views has paused", exc_info=error)
+            failing = True
+        if work < BATCH_BEACONS:
+            stop.wait(PAUSE_SECONDS)
+
+
+def drain() -> None:
+    """Count all that is waiting now."""
+    while drain_batch():
+        pass
+
+
+def drain_batch(*, look_for_silence: bool = True) -> int:
+    """One transaction's work. Returns how many beacons and silent views it dealt with."""
+    with transaction() as conn:
+        # The queue tables fill and empty by the second, so their statistics always mislead.
+        conn.execute("SET LOCAL jit = off; SET LOCAL work_mem = '64MB'")
+        room = BATCH_BEACONS
+        emptied: list[int] = []
+        views: list[OpenView] = []
+        for shard in random.sample(range(SHARDS), SHARDS):
+            if room and _try_lock(conn, shard):
+                taken, changed = absorb_inbox(conn, shard, room)
+                views += changed
+                room -= taken
+                if room:
+                    emptied.append(shard)
+        if look_for_silence and emptied and room:
+            silent = silent_views(conn, emptied, room)
+            views += silent
+            room -= len(silent)
+
+        by_site: dict[int, dict[object, OpenView]] = defaultdict(dict)
+        for view in views:
+            by_site[view.site_id][view.view] = view
+        sites = {site.id: site for site in list_sites(conn)} if views else {}
+        for site_id, of_site in sorted(by_site.items()):
+            if site_id in sites:
+                _count_or_set_aside(conn, sites[site_id], list(of_site.values()))
+            else:
+                close_views(conn, site_id, list(of_site.values()))
+    return BATCH_BEACONS - room
+
+
+def _try_lock(conn: Connection, shard: int) -> bool:
+    query = "SELECT pg_try_advisory_xact_lock(%s::int, %s::int) AS held"
+    return one(conn, query, [int(Lock.INBOX_SHARD), shard]).held
+
+
+def _count_or_set_aside(conn: Connection, site: Site, views: Sequence[OpenView]) -> None:
+    """Halve a failing batch until the views at fault stand alone."""
+    try:
+        with conn.transaction():
+            count(conn, site, views)
+    except Exception as error:
+        if _is_passing(error):
+            raise
+        if len(views) == 1:
+            put_aside(conn, views[0], error)
+            return
+        middle = len(views) // 2
+        _count_or_set_aside(conn, site, views[:middle])
+        _count_or_set_aside(conn, site, views[middle:])
+
+
+def _is_passing(error: Exception) -> bool:
+    """Whether the fault is the machine's (an outage, a deadlock, a full disk) and no beacon's."""
+    if isinstance(error, psycopg.errors.ProgramLimitExceeded):
+        return False
+    return isinstance(
+        error,
+        psycopg.OperationalError | psycopg.errors.ReadOnlySqlTransaction | OSError | MemoryError,
+    )
+
+
+def _vacuum() -> None:
+    """Autovacuum comes once a minute at best, by when the queue tables would be mostly dead."""
+    with connect(autocommit=True) as conn:
+        conn.execute("VACUUM (SKIP_LOCKED) inbox, open_views")
