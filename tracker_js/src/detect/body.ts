@@ -1,48 +1,45 @@
 import { around, follows } from "./dom";
 import { furnitureAround, isFurniture } from "./furniture";
-import { isProse, type Run } from "./runs";
+import { findProse } from "./prose";
+import type { Run } from "./runs";
 
 /** The element that holds the most prose closest to itself, outside the page's furniture. */
-export function findBody(root: Element, runs: Run[], title: Element): Element {
+export const findBody = (root: Element, runs: Run[], title: Element): Element => {
+  const prose = findProse(runs);
   const scores = new Map<Element, number>();
-  for (let { element, plain } of runs.filter(isProse)) {
-    for (; plain > 1 && root.contains(element); element = element.parentElement as Element) {
+  for (let { element, plain, isSummary } of prose) {
+    if (isSummary) plain *= 0.2;
+    if (!element.getClientRects()[0]) plain *= 0.1;
+    plain *= 0.3 ** furnitureAround(element, title);
+    for (; plain && root.contains(element); element = element.parentElement as Element) {
       if (!element.matches("p")) {
         scores.set(element, (scores.get(element) || 0) + plain);
         // A mere wrapper puts no distance between text and its container.
         if (element.children[1]) plain *= 0.7;
       }
-      if (element.contains(title) || isFurniture(element)) plain *= 0.2;
+      if (element.contains(title)) plain *= 0.2;
+      else if (isFurniture(element)) plain = 0;
     }
   }
+  const [densest, best] = [...scores].sort((a, b) => b[1] - a[1])[0] || [root, 0];
+  const parent = densest.parentElement;
+  const model = prose.find((run) => densest.contains(run.element));
 
-  let densest = root;
-  let best = 0;
-  for (let [element, score] of scores) {
-    if (score > best) {
-      score *= 0.3 ** furnitureAround(element, title) * (element.getClientRects()[0] ? 1 : 0.1);
-    }
-    if (score > best) {
-      densest = element;
-      best = score;
-    }
-  }
+  // Paywalls and "read more" buttons cut a text's opening paragraphs off from the rest.
+  const isOpening = ({ element, plain }: Run) =>
+    !densest.contains(title) &&
+    element.className === model?.element.className &&
+    plain * 3 > model.plain &&
+    follows(densest, element) &&
+    (element.parentElement === parent ||
+      (element.matches("p+p") && element.parentElement?.parentElement === parent));
+  let body = parent && prose.some(isOpening) ? parent : densest;
 
-  // Ads, paywalls and "read more" buttons split a text into look-alike parts, or cut off its
-  // opening paragraphs: take those too.
-  let body = densest;
+  // Ads and embeds split it into look-alike parts.
   for (const [part, score] of scores) {
-    const isSibling = part.parentElement === densest.parentElement;
-    const isTwin = part.className === densest.className && (part.className || isSibling);
-    const opening =
-      (isSibling || part === densest.parentElement) &&
-      part.querySelector(isSibling ? ":scope>p+p" : ":scope>p");
-    const isOpening =
-      opening &&
-      opening.className === densest.querySelector("p")?.className &&
-      follows(densest, opening);
     if (
-      (isTwin || isOpening) &&
+      part.className === densest.className &&
+      (part.className || part.parentElement === parent) &&
       score > best / 30 &&
       around(densest, title).contains(part) &&
       !furnitureAround(part, densest)
@@ -51,10 +48,12 @@ export function findBody(root: Element, runs: Run[], title: Element): Element {
     }
   }
   return body;
-}
+};
+
+const isLabel = (run?: Run) => run && run.plain < 60 && !run.element.matches("p,li,td");
 
 /** The runs of a body that are its text: no label, caption or link to another story. */
-export function findText(body: Element, runs: Run[], title: Element): Run[] {
+export const findText = (body: Element, runs: Run[], title: Element): Run[] => {
   const text = runs.filter(
     ({ element, first, text, plain, linked }) =>
       body.contains(element) &&
@@ -65,8 +64,8 @@ export function findText(body: Element, runs: Run[], title: Element): Run[] {
       (plain * 3 > linked || (plain && element.matches("p") && !/^.{0,25}:/.test(text))) &&
       (!element.matches("div") || element === body || plain > 60 || /[.!?。]/.test(text)),
   );
-  while (text[0] && !isProse(text.at(-1) as Run) && !text.at(-1)?.element.matches("p,li,td")) {
+  while (isLabel(text.at(-1))) {
     text.pop();
   }
   return text;
-}
+};

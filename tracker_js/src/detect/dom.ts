@@ -16,10 +16,11 @@ export const around = (element: Element, node: Node): Element =>
   element.contains(node) ? element : around(element.parentElement as Element, node);
 
 /** Whether `element` is in a link to another page of this site, or starts with one. */
-export function leadsAway(element: Element): boolean {
+export const leadsAway = (element: Element): boolean => {
   const link = element.closest("a") || element.querySelector("a");
   return (
     link?.host === location.host &&
-    link.pathname + link.search !== location.pathname + location.search
+    // The page's own address may have campaign parameters that links to it lack.
+    (link.pathname !== location.pathname || !location.search.includes(link.search))
   );
-}
+};

@@ -2,10 +2,10 @@
 const FURNITURE =
   /^(nav|aside|header|figure|form) |dialog|footer|sidebar|[ck]omm?ent(?!ary)|disqus|related|recommend|shar(e\b|ing)|promo|newsletter|caption|credit|byline|cookie|consent|advert|\b(ads?|bio)\b/i;
 
-export const isFurniture = (element: Element): boolean =>
-  FURNITURE.test(
-    `${element.localName} ${element.id} ${element.classList} ${element.role}`.replace(/_/g, "-"),
-  );
+export const nameOf = (element: Element): string =>
+  `${element.localName} ${element.id} ${element.classList} ${element.role}`.replace(/_/g, "-");
+
+export const isFurniture = (element: Element): boolean => FURNITURE.test(nameOf(element));
 
 /** How many pieces of furniture hold `element` but not `limit`. */
 export const furnitureAround = (element: Element, limit: Element): number =>

@@ -1,14 +1,14 @@
 import { findBody, findText } from "./body";
 import { findComments } from "./comments";
-import { all, around, follows, isWithin, leadsAway } from "./dom";
+import { all, around, follows, HEADING, isWithin, leadsAway } from "./dom";
 import { furnitureAround } from "./furniture";
-import { findKind, type Kind } from "./kind";
+import type { findKind, Kind } from "./kind";
 import { marked, type Part, type Selectors } from "./markup";
 import { type Run, readRuns } from "./runs";
 import { findTitle } from "./titles";
 
 export { fingerprint } from "./fingerprint";
-export { findRoots } from "./titles";
+export { findRoots } from "./roots";
 export type { Kind, Selectors };
 
 export interface Block {
@@ -30,17 +30,23 @@ export interface Found {
 
 const MEDIA = "img,video,[allowfullscreen],iframe[src*=youtube]";
 
-function toBlock({ element, text, first, last }: Run): Block {
+const toBlock = ({ element, text, first, last }: Run): Block => {
   let target: Element | Range = element;
-  if (element.textContent.trim() !== text.trim()) {
+  // Reading the text of a large element again for each of its runs would take quadratic time.
+  if (element.childNodes[99] || element.textContent.trim() !== text.trim()) {
     target = new Range();
     target.setStart(first, 0);
     target.setEndAfter(last);
   }
   return { element, target, text };
-}
+};
 
-export function findArticle(root: Element, selectors: Selectors): Found {
+/** `getKinds` is asked only where a page is not plainly an article, and may have no answer yet. */
+export const findArticle = (
+  root: Element,
+  selectors: Selectors,
+  getKinds: () => typeof findKind | undefined,
+): Found => {
   const named = (part: Part) => marked(root, selectors, part);
   const [container] = named("article");
   const bodies = named("body");
@@ -56,7 +62,16 @@ export function findArticle(root: Element, selectors: Selectors): Found {
   const text = bodies[0]
     ? runs.filter((run) => isWithin(run.first, bodies))
     : findText(body, runs, title);
-  const kind = findKind(runs, text, title, body, !!(container || bodies[0]));
+  const isDeclared =
+    container || bodies[0] || (text[0] && all(document, "[property$=published_time]")[0]);
+  const isStory = isDeclared || title.closest("article")?.contains(body);
+  const isLive = all(document, "[type*=json]").some((data) => /"LiveBlog/.test(data.textContent));
+  // Six blocks or more, without a live blog's times, a gallery's pictures or a list's links.
+  const isPlain =
+    isStory && text[5] && !isLive && !all(body, isDeclared ? "time,figure" : "time,figure,a")[4];
+  const kind =
+    (!isPlain && getKinds()?.({ runs, text, title, body, isDeclared, isStory, isLive })) ||
+    (isStory ? "article" : "page");
   if (kind === "page") return { kind, blocks: [], media: [] };
 
   const start = text[0]?.first || body;
@@ -75,7 +90,10 @@ export function findArticle(root: Element, selectors: Selectors): Found {
         ((body.contains(element) || isAboveText(element)) && belongs(element))),
   );
   // The standfirst, the byline and the lead picture lie between the title and the text.
-  const lead = [...runs.map((run) => run.element), ...media.filter((m) => !body.contains(m))];
+  const lead = [
+    ...runs.slice(0, runs.indexOf(text[0] as Run)).map((run) => run.element),
+    ...media.filter((element) => !body.contains(element)),
+  ];
   return {
     kind,
     header: headers[0]
@@ -86,9 +104,11 @@ export function findArticle(root: Element, selectors: Selectors): Found {
     blocks: text.map(toBlock),
     media,
   };
-}
+};
 
 export const hasTeasers = (found: Found, selectors: Selectors): boolean =>
   found.kind === "page" ||
   !!marked(document.body, selectors, "teaser")[0] ||
-  all(document, "h2,h3,h4,[class*=related] a,aside a").filter(leadsAway).length > 1;
+  all(document, "a:not(p *,nav *,footer *)").some(
+    (link) => (link.closest(HEADING) || link.textContent.trim()[20]) && leadsAway(link),
+  );

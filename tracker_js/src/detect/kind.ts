@@ -1,68 +1,84 @@
-import { all, HEADING, leadsAway } from "./dom";
+// Tells what a page is, where it is not plainly an article. Loaded on demand, as rg-kinds.js.
+import { all, follows, HEADING, leadsAway } from "./dom";
 import { furnitureAround } from "./furniture";
-import { isProse, type Run } from "./runs";
+import { findProse, isLink } from "./prose";
+import type { Run } from "./runs";
 
 export type Kind = "article" | "live" | "gallery" | "video" | "page";
 
-/** Fewer characters than this may be a mere blurb, or go with pictures or a video. */
-const BRIEF = 600;
-
-const isLink = (run: Run): boolean =>
-  run.linked > run.plain && leadsAway(run.first.parentElement as Element);
-
-/** Whether the prose that was found is only the summaries or the blurb of a list of teasers. */
-function isList(runs: Run[], prose: Run[], title: Element, length: number): boolean {
-  const links = runs.filter((run) => isLink(run) && !furnitureAround(run.element, title));
-  let heading: Run | undefined;
-  let count = 0;
-  let streak = 0;
-  let hasAdjacentParagraphs = false;
-  for (const run of runs) {
-    if (!count && run.element.closest(HEADING)) heading = run;
-    if (isLink(run)) streak = 0;
-    if (run === prose[count]) {
-      count++;
-      if (streak++) hasAdjacentParagraphs = true;
-    }
-  }
-  // A section's name is shorter than a story's, and its blurb is outweighed by its headlines.
-  const isBlurb =
-    count < 4 &&
-    length < links.reduce((sum, run) => sum + run.linked, 0) &&
-    !(heading?.element === title && heading.plain > 25);
-  return links.length > 2 && (!hasAdjacentParagraphs || links.includes(heading as Run) || isBlurb);
+export interface Evidence {
+  runs: Run[];
+  text: Run[];
+  title: Element;
+  body: Element;
+  /** The page says that it is an article, by our markup or a date of publication. */
+  isDeclared: unknown;
+  /** It is declared, or has its title and text in one `<article>`, as some front pages do too. */
+  isStory: unknown;
+  /** Its structured data says that it is a live blog. */
+  isLive: boolean;
 }
 
-/** `isNamed`: the site's markup says that there is an article. */
-export function findKind(
-  runs: Run[],
-  text: Run[],
-  title: Element,
-  body: Element,
-  isNamed: boolean,
-): Kind {
-  const prose = text.filter(isProse);
-  const length = prose.reduce((sum, run) => sum + run.plain, 0);
+/** Fewer characters than this may be a mere blurb, or go with pictures or a video. */
+const BRIEF = 500;
+/** One paragraph longer than this is an article, though the page does not say so. */
+const NOTICE = 200;
+/** A section's name is no longer, and a story's title seldom shorter. */
+const LONGEST_NAME = 25;
+const MIN_TEASERS = 3;
+const MIN_UPDATES = 5;
+const MIN_PICTURES = 5;
+
+const lengthOf = (runs: Run[]): number => runs.reduce((sum, run) => sum + run.plain, 0);
+
+/** Whether the prose that was found is only the summaries or the blurb of a list of teasers. */
+function isList({ runs, title, body, isStory }: Evidence, prose: Run[]): boolean {
+  const links = runs.filter((run) => isLink(run) && !furnitureAround(run.element, title));
+  const hasHeadline = !title.contains(body) && title.textContent.trim().length > LONGEST_NAME;
+  const heading = runs
+    .slice(0, runs.indexOf(prose[0] as Run))
+    .findLast((run) => run.element.closest(HEADING));
+  const isBlurb = lengthOf(prose) < BRIEF && prose.length < (hasHeadline ? 2 : 4);
+  // A story's own title may be a link too, but has no look-alikes.
+  const peers = links.filter(({ element }) => element.localName === heading?.element.localName);
+  const isTeased = !hasHeadline && peers.length > 1 && peers.includes(heading as Run);
+  const summaries = prose.filter((run) => run.isSummary);
+  const isSummaries = summaries.length > 1 && lengthOf(summaries) > lengthOf(prose) * 0.4;
+  // Small print, a dialog or an "about us" box has the list between itself and the title.
+  const between = links.filter(
+    ({ first }) => prose[0] && follows(first, title) && follows(prose[0].first, first),
+  );
+  const isAside = !hasHeadline && !title.contains(body) && between.length >= 2 * MIN_TEASERS;
+  if (isStory) return isSummaries && summaries.length > MIN_TEASERS;
+  return links.length >= MIN_TEASERS && (isBlurb || isTeased || isSummaries || isAside);
+}
+
+/** Updates each carry their time, outside the bylines and teasers that any article has. */
+const countUpdates = (body: Element): number =>
+  all(body, "time").filter(
+    (time) => !time.closest("aside,blockquote,[id*=omment],[class*=omment],[class*=related]"),
+  ).length;
+
+export function findKind(evidence: Evidence): Kind {
+  const { runs, text, title, body, isDeclared, isStory, isLive } = evidence;
+  const inText = new Set(text);
+  const isShown = (element: Element) => element.getClientRects().length > 0;
+  // What is hidden while the title is shown, such as a closed dialog, makes no article.
+  const prose = findProse(runs).filter(
+    (run) => inText.has(run) && (isDeclared || isShown(run.element) || !isShown(title)),
+  );
+  const length = lengthOf(prose);
   const story = title.closest("article,main,body") as Element;
-  const isStory =
-    isNamed ||
-    document.querySelector('[property="article:published_time"]') ||
-    (story.matches("article") && story.contains(body));
 
   if (length < BRIEF && document.querySelector('[property="og:type"][content^=video]')) {
     return "video";
   }
-  if (!isStory && isList(runs, prose, title, length)) return "page";
-  if (
-    all(document, "[type*=json]").some((data) => /"LiveBlogPosting/.test(data.textContent)) ||
-    all(body, "time").length > 4 + prose.length / 6
-  ) {
-    return "live";
-  }
+  if (!isDeclared && isList(evidence, prose)) return "page";
+  if (isLive || countUpdates(body) >= MIN_UPDATES + prose.length / 8) return "live";
   if (length < BRIEF) {
     const pictures = all(story, "figure img").filter((image) => !leadsAway(image));
-    if (pictures.length > 4 + prose.length) return "gallery";
-    if (!prose[2] && story.querySelector("video,[allowfullscreen]")) return "video";
+    if (pictures.length >= MIN_PICTURES + prose.length) return "gallery";
+    if (prose.length < 3 && story.querySelector("video,[allowfullscreen]")) return "video";
   }
-  return isNamed || prose[isStory || length > 200 ? 0 : 1] ? "article" : "page";
+  return isStory || prose.length > 1 || length > NOTICE ? "article" : "page";
 }

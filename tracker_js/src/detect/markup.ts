@@ -5,7 +5,7 @@ export type Part = "article" | "header" | "body" | "comments" | "ignore" | "teas
 export type Selectors = { [part in Part]?: string };
 
 /** The elements that the site named as `part`: `scope` itself, or those inside it. */
-export function marked(scope: Element, selectors: Selectors, part: Part): Element[] {
+export const marked = (scope: Element, selectors: Selectors, part: Part): Element[] => {
   let found: Element[] = [];
   try {
     for (const selector of [`[data-rg-${part}]`, selectors[part]]) {
@@ -15,4 +15,4 @@ export function marked(scope: Element, selectors: Selectors, part: Part): Elemen
     // An invalid selector names nothing; the debug overlay reports it.
   }
   return found;
-}
+};

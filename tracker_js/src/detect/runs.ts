@@ -1,5 +1,4 @@
 // Cuts a page into text blocks by tag names alone, exactly as the server does.
-import { HEADING } from "./dom";
 
 const INLINE =
   /^(a|abbr|acronym|b|bdi|bdo|big|cite|code|data|del|dfn|em|font|i|img|ins|kbd|mark|nobr|q|rp|rt|ruby|s|samp|small|span|strike|strong|sub|sup|time|tt|u|var|wbr)$/;
@@ -14,9 +13,11 @@ export interface Run {
   /** How many of its characters are in links, and how many are not. */
   linked: number;
   plain: number;
+  /** No prose has come since the last link, as in a teaser's summary. */
+  isSummary?: boolean;
 }
 
-export function readRuns(root: Element): Run[] {
+export const readRuns = (root: Element): Run[] => {
   const runs: Run[] = [];
   let run: Run | undefined;
   let afterBreak = false;
@@ -53,8 +54,4 @@ export function readRuns(root: Element): Run[] {
 
   read(root, root, false);
   return runs.filter((run) => /[\p{L}\p{N}]/u.test(run.text.normalize("NFKC")));
-}
-
-/** Running text, as opposed to a label, a heading or a link. */
-export const isProse = ({ element, plain, linked }: Run): boolean =>
-  plain > linked && (element.matches("p") || (plain > 60 && !element.closest(HEADING)));
+};
