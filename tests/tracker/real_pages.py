@@ -1,0 +1,44 @@
+"""Opens real article pages with only the script tag added, and scores the body that was found."""
+
+import gzip
+import json
+import re
+from collections import Counter
+from pathlib import Path
+from typing import Any
+
+from app.articles.markup import parse_html, read_blocks
+from tests.tracker import pages
+from tests.tracker.site import wait_until
+
+GOOD_F1 = 0.8
+# The pages name their publishers' servers: nothing but the tracker may be fetched.
+ONLY_THE_TRACKER = {
+    "Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self'; "
+    "style-src 'unsafe-inline'"
+}
+
+
+def load_pages(folder: Path) -> list[dict[str, str]]:
+    with gzip.open(folder / "news_pages.jsonl.gz") as lines:
+        return [json.loads(line) for line in lines]
+
+
+def visit(reader: Any, news: Any, html: str) -> dict[str, Any]:
+    """The first beacon of the page's view."""
+    path = f"/story/{len(news.files)}"
+    url = news.add(path, html + pages.tag(origin=news.origin), headers=ONLY_THE_TRACKER)
+    reader.page.goto(url)
+    return wait_until(lambda: next((b for b in news.beacons if b["url"] == url), None))
+
+
+def text_seen(beacon: dict[str, Any], html: str) -> str:
+    """The text of the beacon's paragraphs, as far as the server knows their hashes."""
+    blocks, _ = read_blocks(parse_html(html), None)
+    texts = {f"{block.hash:08x}": block.text for block in blocks}
+    return " ".join(texts.get(key, "") for key in re.findall(".{8}", beacon.get("hashes", "")))
+
+
+def word_f1(found: str, truth: str) -> float:
+    ours, theirs = (Counter(re.findall(r"\w+", text.lower())) for text in (found, truth))
+    return 2 * (ours & theirs).total() / (ours.total() + theirs.total())
