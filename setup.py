@@ -9,7 +9,8 @@ from setuptools import Extension, find_packages, setup
 CHECK_BOUNDS = os.environ.get("READGAUGE_CHECK_BOUNDS") == "1"
 VECTOR_PATHS: dict[str, list[str]] = {"portable": []}
 if platform.machine() == "x86_64":
-    VECTOR_PATHS |= {"avx2": ["-mavx2"], "avx512": ["-mavx512f"]}
+    VECTOR_PATHS["avx2"] = ["-mavx2"]
+    VECTOR_PATHS["avx512"] = ["-mavx512vl", "-mavx512bw", "-mavx512dq"]
 
 
 def topics_kernel(name: str, *flags: str) -> Extension:

@@ -9,8 +9,9 @@ cdef extern from *:
     #else
       #define cpu_has(feature) 0
     #endif
+    #define HAS_AVX2 cpu_has("avx2")
+    #define HAS_AVX512 (cpu_has("avx512vl") && cpu_has("avx512bw") && cpu_has("avx512dq"))
     """
-    bint HAS_AVX512 'cpu_has("avx512f")'
-    bint HAS_AVX2 'cpu_has("avx2")'
+    bint HAS_AVX2, HAS_AVX512
 
 SUPPORTED = {"avx512": HAS_AVX512, "avx2": HAS_AVX2, "portable": True}

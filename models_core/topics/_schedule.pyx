@@ -139,9 +139,9 @@ def assign(
     int32_t[:, ::1] document_counts,
     int32_t[:, ::1] word_counts,
 ):
-    """Give the tokens their first topics (batches x lanes), and count them."""
+    """Give the tokens their first topics, count them, and turn row numbers into offsets."""
     cdef Batch* batch
-    cdef Py_ssize_t i, lane
+    cdef Py_ssize_t i, lane, stride = word_counts.shape[1]
     with nogil:
         for i in range(topics.shape[0]):
             batch = <Batch*>&storage[i, 0]
@@ -149,3 +149,6 @@ def assign(
                 batch.topic[lane] = topics[i, lane]
                 document_counts[batch.document[lane], topics[i, lane]] += 1
                 word_counts[batch.word[lane], topics[i, lane]] += 1
+            for lane in range(LANES):
+                batch.document[lane] *= stride
+                batch.word[lane] *= stride

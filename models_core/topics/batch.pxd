@@ -1,11 +1,11 @@
 """The unit of work that the scheduler writes and the sampler reads."""
 
-from libc.stdint cimport int32_t, uint8_t, uint16_t
+from libc.stdint cimport uint8_t, uint16_t, uint32_t
 
 cdef extern from *:
     """
     #include <stdlib.h>
-    #define within(index, size) (CHECK_BOUNDS && (size_t)(index) >= (size_t)(size) ? abort() : (void)0)
+    #define within(i, size) (CHECK_BOUNDS && (size_t)(i) >= (size_t)(size) ? abort() : (void)0)
     """
     # Cython checks memoryviews only. This does the same for pointers, under the same switch.
     void within(Py_ssize_t index, Py_ssize_t size) noexcept nogil
@@ -16,8 +16,8 @@ cdef enum:
     LANES = 16
 
 cdef struct Batch:
-    int32_t document[LANES]
-    int32_t word[LANES]
+    uint32_t document[LANES]  # where the row starts in its count table
+    uint32_t word[LANES]
     uint16_t topic[LANES]
     uint8_t document_mates[LANES]  # other tokens of the batch in the same document
     uint8_t word_mates[LANES]

@@ -32,7 +32,8 @@ class Corpus:
 
         tiles = [_tiles(first, last) for first, last in pairwise(document_edges)]
         part_filled = self.n_threads * sum(map(len, tiles))
-        storage = np.zeros((n_tokens // BATCH_TOKENS + part_filled, BATCH_BYTES), np.uint8)
+        # One more at the end, since the sampler looks a batch ahead.
+        storage = np.zeros((n_tokens // BATCH_TOKENS + part_filled + 1, BATCH_BYTES), np.uint8)
         scheduler = Scheduler(counts, self.documents, word_rows, storage)
         # The range of batches for each group of documents and group of words.
         self.blocks = np.zeros((self.n_threads, self.n_threads, 2), np.int64)

@@ -1,10 +1,12 @@
-"""Word counts as the kernels take them, checked on the way in."""
+"""Word counts as the kernels take them, checked on the way in.
+
+SciPy is imported late, so that inference from word numbers does without it.
+"""
 
 from typing import Any, NamedTuple, Self
 
 import numpy as np
 from numpy.typing import NDArray
-from scipy import sparse
 
 from models_core.topics._entries import copy_checked
 
@@ -51,14 +53,18 @@ class Counts(NamedTuple):
         rows.eliminate_zeros()
         return type(self)(rows.indptr.astype(np.int64), rows.indices, rows.data, self.n_words)
 
-    def matrix(self) -> sparse.csr_array:
-        """A view of the same entries."""
+    def matrix(self) -> Any:
+        """A sparse view of the same entries."""
+        from scipy import sparse
+
         arrays = self.counts, self.words, self.starts.astype(np.int32)
         return sparse.csr_array(arrays, shape=(self.n_documents, self.n_words))
 
 
 def as_rows(X: Any) -> Any:
     """`X` in compressed sparse rows, its values not yet checked."""
+    from scipy import sparse
+
     is_sparse = sparse.issparse(X)
     if not is_sparse:
         X = np.asarray(X)
@@ -71,6 +77,8 @@ def as_rows(X: Any) -> Any:
         )
     if X.shape[1] > np.iinfo(np.int32).max:
         raise ValueError(f"X has {X.shape[1]:,} columns, too many to index.")
+    if is_sparse and X.format in ("csc", "bsr"):
+        X.check_format()  # converting would follow a damaged index
     return X.tocsr() if is_sparse else sparse.csr_array(X)
 
 

@@ -73,9 +73,11 @@ class TopicModel:
         """P(word | topic). A word's scale has no effect, so its largest weight is made 1."""
         weights = aligned_rows(self.n_words, self.n_topics, np.float32)
         totals = self.word_counts.sum(axis=0) + self.beta * self.n_words
-        is_seen = self.word_counts.any(axis=1)
-        seen = (self.word_counts[is_seen] + self.beta) / totals
-        weights[is_seen, : self.n_topics] = seen / seen.max(axis=1, keepdims=True)
+        # In place: at hundreds of topics, a temporary of this size costs more than the sums.
+        table = weights[:, : self.n_topics]
+        np.add(self.word_counts, self.beta, out=table, dtype=np.float32)
+        table *= (1 / totals).astype(np.float32)
+        table *= (self.word_counts.any(axis=1) / table.max(axis=1))[:, None]
         return weights
 
     def _checked_rows(self, X: Any) -> Any:

@@ -10,6 +10,8 @@ from models_core.topics.batch cimport LANES, Batch, within
 from models_core.topics.tables import aligned_rows
 
 include "vectors.pxi"
+include "chain.pxi"
+include "propose.pxi"
 include "draw.pxi"
 include "sweep.pxi"
 include "infer.pxi"

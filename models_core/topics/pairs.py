@@ -36,21 +36,23 @@ def sample_pairs(
 
 def paired_pages(rows: Any, pairs: NDArray[np.int64]) -> tuple[Counts, NDArray[np.int64]]:
     """Only the pages that the pairs name, and the pairs renumbered to match."""
+    rows.check_format()  # taking rows would follow a damaged index
     used, places = np.unique(pairs, return_inverse=True)
     return Counts.from_matrix(rows[used]), places.reshape(pairs.shape)
 
 
 def shorten(pages: Counts, limit: int) -> Counts:
     """At most `limit` tokens of each page, evenly spaced among them; always the same ones."""
-    rows = pages.canonical().matrix()
-    before = np.concatenate([[0], np.cumsum(rows.data, dtype=np.int64)])
+    rows = pages.matrix().astype(np.int64)
+    rows.sum_duplicates()
+    rows.eliminate_zeros()
+    before = np.concatenate([[0], np.cumsum(rows.data)])
     edges, sizes = before[rows.indptr], np.diff(rows.indptr)
-    lengths = np.repeat(np.diff(edges), sizes)
-    kept = np.minimum(lengths, limit)
+    ratios = np.repeat(limit / np.maximum(np.diff(edges), limit), sizes)
     ends = before[1:] - np.repeat(edges[:-1], sizes)
 
     def kept_before(places: NDArray[np.int64]) -> NDArray[np.int64]:
-        return (places * kept + lengths // 2) // lengths
+        return (places * ratios + 0.5).astype(np.int64)
 
     rows.data[:] = kept_before(ends) - kept_before(ends - rows.data)
     rows.eliminate_zeros()

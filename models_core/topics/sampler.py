@@ -13,6 +13,9 @@ from models_core.topics.paths import kernel
 from models_core.topics.tables import aligned_rows
 
 REPORT_SECONDS = 0.1
+MAX_CELLS = 2**31
+_LEAST_LOG_PULL = -23  # keeps the weights within float32
+_ASSIGN_BATCHES = 2**14
 _RANDOM_WORDS = 4 * BATCH_TOKENS
 
 
@@ -34,12 +37,17 @@ class Sampler:
         self.beta_sum = beta * counts.n_words
         self.n_sweeps = 0
 
+        n_rows = max(len(corpus.documents), len(corpus.words))
+        if n_rows * (n_topics + BATCH_TOKENS) > MAX_CELLS:
+            raise ValueError(f"{n_topics:,} topics are too many for {n_rows:,} documents or words.")
         self.document_counts = aligned_rows(len(corpus.documents), n_topics, np.int32)
         self.word_counts = aligned_rows(len(corpus.words), n_topics, np.int32)
-        # TUNE's factor on each topic in each document, laid out like `document_counts`.
         self.pull: NDArray[np.float32] | None = None
-        topics = rng.integers(n_topics, size=(len(corpus.batches), BATCH_TOKENS), dtype=np.uint16)
-        assign(corpus.batches, topics, self.document_counts, self.word_counts)
+        self.pulled_counts: NDArray[np.float32] | None = None
+        for start in range(0, len(corpus.batches), _ASSIGN_BATCHES):
+            batches = corpus.batches[start : start + _ASSIGN_BATCHES]
+            topics = rng.integers(n_topics, size=(len(batches), BATCH_TOKENS), dtype=np.uint16)
+            assign(batches, topics, self.document_counts, self.word_counts)
 
         totals = self.document_counts.sum(axis=0, dtype=np.int32)
         self.totals = np.tile(totals, (corpus.n_threads, 1))
@@ -48,6 +56,17 @@ class Sampler:
         self.random[:] = rng.integers(1, 2**32, self.random.shape)
         self.arrivals = np.zeros(1, np.int64)
         self.stop = np.zeros(1, np.int64)
+
+    def set_pull(self, log_pull: NDArray[np.float32]) -> None:
+        """Weigh each topic in each document by a factor, as TUNE does. Overwrites its argument."""
+        if self.pull is None or self.pulled_counts is None:
+            self.pull = aligned_rows(*self.document_counts.shape, np.float32)
+            self.pulled_counts = aligned_rows(*self.document_counts.shape, np.float32)
+        log_pull -= log_pull.max(axis=1, keepdims=True)
+        np.maximum(log_pull, _LEAST_LOG_PULL, out=log_pull)
+        self.pull[:, : self.n_topics] = np.exp(log_pull, out=log_pull)
+        np.add(self.document_counts, self.alpha, out=self.pulled_counts, dtype=np.float32)
+        self.pulled_counts *= self.pull
 
     def run(self, n_sweeps: int, report: Callable[[int], object] = lambda done: None) -> None:
         """Sweep in other threads. This one stays free to report, and to take a signal."""

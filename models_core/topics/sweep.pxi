@@ -19,30 +19,39 @@ cdef enum:
     YIELDS_BEFORE_SLEEP = 500
 
 
-cdef inline void prefetch_words(const Chain* chain, const Batch* batch) noexcept nogil:
-    cdef Py_ssize_t token
-    for token in range(LANES):
-        prefetch(chain.word_counts + batch.word[token] * chain.stride + batch.topic[token])
+cdef void resample_crowded(Chain chain, Batch* batch) noexcept nogil:
+    if chain.pull:
+        resample(&chain, batch, True, True)
+    else:
+        resample(&chain, batch, True, False)
+
+
+cdef inline void resample_run(
+    Chain chain, Py_ssize_t n_lines, Batch* batches, Py_ssize_t n_batches, const int64_t* stop
+) noexcept nogil:
+    cdef Py_ssize_t i
+    chain.n_lines = n_lines
+    for i in range(n_batches):
+        if read_signal(stop):
+            return
+        if batches[i].crowded:
+            resample_crowded(chain, batches + i)
+        elif chain.pull:
+            resample(&chain, batches + i, False, True)
+        else:
+            resample(&chain, batches + i, False, False)
 
 
 cdef void resample_block(
     Chain chain, Batch* batches, Py_ssize_t n_batches, const int64_t* stop
 ) noexcept nogil:
-    cdef Py_ssize_t i
-    for i in range(n_batches):
-        if read_signal(stop):
-            return
-        prefetch_words(&chain, batches + min(i + 2, n_batches - 1))
-        # Constant arguments give each case a loop of its own.
-        if batches[i].crowded:
-            if chain.pull:
-                resample(&chain, batches + i, True, True)
-            else:
-                resample(&chain, batches + i, True, False)
-        elif chain.pull:
-            resample(&chain, batches + i, False, True)
-        else:
-            resample(&chain, batches + i, False, False)
+    # Constant arguments give each case code of its own.
+    if chain.n_lines == 2:
+        resample_run(chain, 2, batches, n_batches, stop)
+    elif chain.n_lines == 4:
+        resample_run(chain, 4, batches, n_batches, stop)
+    else:
+        resample_run(chain, chain.n_lines, batches, n_batches, stop)
 
 
 cdef void meet(int64_t* arrivals, int64_t expected, const int64_t* stop) noexcept nogil:
@@ -63,6 +72,7 @@ def sweep(state, Py_ssize_t thread, Py_ssize_t first_sweep, Py_ssize_t n_sweeps)
     cdef int32_t[:, ::1] document_counts = state.document_counts
     cdef int32_t[:, ::1] word_counts = state.word_counts
     cdef const float[:, ::1] pull = state.pull
+    cdef float[:, ::1] pulled_counts = state.pulled_counts
     cdef int32_t[:, :, ::1] changes = state.changes
     cdef int64_t[::1] arrivals = state.arrivals
     cdef int64_t[::1] stop = state.stop
@@ -70,19 +80,24 @@ def sweep(state, Py_ssize_t thread, Py_ssize_t first_sweep, Py_ssize_t n_sweeps)
     cdef int32_t[::1] agreed = state.totals[thread]
     cdef Py_ssize_t stride = word_counts.shape[1], n_threads = blocks.shape[0]
     cdef int32_t[:, ::1] totals = aligned_rows(1, stride, "int32")
-    cdef float[:, ::1] scratch = aligned_rows(2 + LANES, stride, "float32")
+    cdef float[:, ::1] scratch = aligned_rows(2, stride, "float32")
+    cdef Py_ssize_t search_lines = 4
+    while search_lines * LANES < stride:
+        search_lines *= 4
+    cdef float[:, ::1] running = aligned_rows(search_lines, LANES * LANES, "float32")
     cdef Chain chain = Chain(
         document_counts=&document_counts[0, 0], word_counts=&word_counts[0, 0],
-        pull=NULL, totals=&totals[0, 0],
-        is_topic=&scratch[0, 0], scale=&scratch[1, 0], running=&scratch[2, 0], random=&random[0],
-        n_documents=document_counts.shape[0], n_words=word_counts.shape[0],
-        n_topics=state.n_topics, stride=stride,
+        pull=NULL, pulled_counts=NULL, totals=&totals[0, 0],
+        is_topic=&scratch[0, 0], scale=&scratch[1, 0], running=&running[0, 0], random=&random[0],
+        document_cells=document_counts.shape[0] * stride, word_cells=word_counts.shape[0] * stride,
+        n_topics=state.n_topics, n_lines=stride // LANES, search_lines=search_lines,
         alpha=state.alpha, beta=state.beta, beta_sum=state.beta_sum,
     )
     cdef Py_ssize_t turn, other, k, start, end
     if pull is not None:
-        chain.pull = &pull[0, 0]
+        chain.pull, chain.pulled_counts = &pull[0, 0], &pulled_counts[0, 0]
     scratch[0, :chain.n_topics] = 1
+    running[:] = float("inf")
 
     with nogil:
         for turn in range(first_sweep * n_threads, (first_sweep + n_sweeps) * n_threads):

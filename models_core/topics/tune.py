@@ -9,20 +9,19 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, RegressorMixin, Transf
 from sklearn.linear_model import ridge_regression
 from sklearn.utils import Tags, check_array
 from sklearn.utils._param_validation import Interval
+from threadpoolctl import threadpool_limits
 
 from models_core.topics import dirichlet
 from models_core.topics.counts import Counts
 from models_core.topics.estimator import Progress, Seed, TopicEstimator, as_weights
 from models_core.topics.fitted import ProfileModel, Shares, TopicModel
 from models_core.topics.sampler import Sampler
-from models_core.topics.tables import aligned_rows
 
 ASSUMED_VIEWS = 200
 PSEUDO_VIEWS = 4
 PSEUDO_ARTICLES = 5
 HALF_WEIGHT_VIEWS = 50
 SWEEPS_PER_UPDATE = 10
-_LEAST_LOG_PULL = -23  # keeps the kernel's weights within float32
 _RIDGE = 0.1
 
 
@@ -120,7 +119,6 @@ class Tune(ClassNamePrefixFeaturesOutMixin, TransformerMixin, RegressorMixin, To
         terms = np.column_stack([logs[rows], np.ones(len(rows))]).astype(np.float32)
         per_token = (terms * (weights[rows] / table.sum(axis=1))[:, None]).astype(np.float32)
         is_unread = weights[rows] == 0
-        pull = aligned_rows(len(rows), self.n_topics, np.float32)
         while True:
             self._advance(sampler, min(SWEEPS_PER_UPDATE, self.n_iter - sampler.n_sweeps), progress)
             sums = np.einsum("dl,dk->lk", per_token, table.astype(np.float32)).T
@@ -129,10 +127,8 @@ class Tune(ClassNamePrefixFeaturesOutMixin, TransformerMixin, RegressorMixin, To
                 return psi
             exponents = self.power * np.vstack([psi.T - 1, dirichlet.log_normaliser(psi)])
             log_pull = np.einsum("dl,lk->dk", terms, exponents.astype(np.float32, "C"))
-            log_pull -= log_pull.max(axis=1, keepdims=True)
             log_pull[is_unread] = 0
-            np.exp(np.maximum(log_pull, _LEAST_LOG_PULL), out=pull[:, : self.n_topics])
-            sampler.pull = pull
+            sampler.set_pull(log_pull)
 
 
 def _checked_profiles(
@@ -159,6 +155,7 @@ def _checked_profiles(
 def _ridge(topics: Shares, targets: Shares, weights: NDArray[np.float64]) -> NDArray[np.float64]:
     """Coefficients for centred targets. Topics sum to 1, so they absorb the intercept."""
     centre = np.average(topics, axis=0, weights=weights)
-    slopes = ridge_regression(topics - centre, targets, _RIDGE, sample_weight=weights)
+    with threadpool_limits(1):  # waking the threads of BLAS would take longer than the solving
+        slopes = ridge_regression(topics - centre, targets, _RIDGE, sample_weight=weights)
     slopes = slopes.reshape(targets.shape[1], -1).T
     return slopes - centre @ slopes
