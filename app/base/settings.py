@@ -53,6 +53,9 @@ class Settings(BaseSettings):
         description="A header in which a trusted proxy names the reader's country, such as "
         "`CF-IPCountry`. Without it, the country is that of the address's registration.",
     )
+    fetch_articles: bool = Field(
+        True, description="`false` stops all fetching, for sites that send their texts themselves."
+    )
     fetch_private: CommaSeparated[str] = Field(
         default=[],
         description="Hosts whose articles may be fetched from private addresses, or from ports "
@@ -60,6 +63,11 @@ class Settings(BaseSettings):
     )
     dask_scheduler: str | None = Field(
         default=None, description="The address of a Dask scheduler for training and recomputing."
+    )
+    metrics_token: str | None = Field(
+        default=None,
+        min_length=16,
+        description="A bearer token that reads `/metrics` for all sites, and nothing else.",
     )
     log_format: Literal["text", "json"] = Field(default="text", description="`text` or `json`.")
 

@@ -1,0 +1,116 @@
+"""Endless beacons of many different views, as whole HTTP requests."""
+
+import json
+from collections import deque
+from collections.abc import Iterator
+from itertools import accumulate, pairwise
+from pathlib import Path
+from random import Random
+from typing import Any, NamedTuple
+
+from app.collect.readers import Device
+from app.demo.readers import ORIGINS
+from app.demo.scrolling import INPUT_GAP_MS, Story, read_story
+
+DOMAIN = "news.example"
+HEARTBEAT_MS = 15_000
+AGENTS = {
+    Device.DESKTOP: "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 "
+    "(KHTML, like Gecko) Chrome/{}.0.0.0 Safari/537.36",
+    Device.MOBILE: "Mozilla/5.0 (Linux; Android 10; K) AppleWebKit/537.36 "
+    "(KHTML, like Gecko) Chrome/{}.0.0.0 Mobile Safari/537.36",
+}
+
+
+class Request(NamedTuple):
+    view: bytes
+    seq: int
+    dwell_ms: int
+    data: bytes
+
+
+class Traffic:
+    """Simulated articles, read by simulated readers or with the stops of real `traces`."""
+
+    def __init__(
+        self, *, articles: int, readings: int, hot_share: float = 0, traces: Path | None = None
+    ) -> None:
+        self._random = random = Random(0)
+        real = [json.loads(line) for line in traces.read_text().splitlines()] if traces else []
+        stories = [_story(random, number) for number in range(articles)]
+        zipf = list(accumulate(1 / rank for rank in range(1, articles + 1)))
+        self._readings = []
+        for story in random.choices(stories, cum_weights=zipf, k=readings):
+            story = stories[0] if random.random() < hot_share else story
+            device = random.choice(list(AGENTS))
+            last = read_story(random, story, device)
+            if real:
+                last |= _real_stops(random.choice(real), sum(last["body"]))
+            origin = random.choice(list(ORIGINS))
+            last |= {
+                "url": story.url + origin.query,
+                "canonical": story.url,
+                "ref": origin.referrer,
+            }
+            agent = AGENTS[device].format(random.randint(100, 150))
+            self._readings.append([_template(beacon, agent) for beacon in _beacons(last)])
+
+    def requests(self, open_views: int) -> Iterator[Request]:
+        """The views take turns, and each that ends makes room for a new one."""
+        turns = deque(self._view() for _ in range(open_views))
+        while True:
+            view = turns.popleft()
+            if (request := next(view, None)) is None:
+                request = next(view := self._view())
+            turns.append(view)
+            yield request
+
+    def _view(self) -> Iterator[Request]:
+        random = self._random
+        view = b"%032x" % random.getrandbits(128)
+        # Only a header: it makes each view another reader.
+        address = b"81.%d.%d.%d" % tuple(random.randbytes(3))
+        for seq, (dwell_ms, template) in enumerate(random.choice(self._readings)):
+            yield Request(view, seq, dwell_ms, template % (address, view))
+
+
+def _story(random: Random, number: int) -> Story:
+    letters = [random.randint(80, 400) for _ in range(random.randint(8, 32))]
+    url = f"https://{DOMAIN}/world/2026/a-simulated-story-with-a-slug-{number}"
+    title = f"Simulated story {number}, under a headline of the usual length"
+    return Story(url, title, letters, random.randbytes(4 * len(letters)).hex(), 0, opens_with=0)
+
+
+def _real_stops(trace: dict[str, Any], page_height: int) -> dict[str, list[int]]:
+    scale = page_height / sum(trace["paragraphs"][-1])
+    stops, gaps, clock = [], [], 0
+    for top, ms in trace["stops"]:
+        stops += [round(top * scale), trace["viewport_height"], ms, 0]
+        gaps += [clock, ms] if ms > INPUT_GAP_MS else []
+        clock += ms
+    return {"stops": stops, "gaps": gaps}
+
+
+def _beacons(last: dict[str, Any]) -> Iterator[dict[str, Any]]:
+    """What the tracker sends on the way to `last`: one at first sight, then heartbeats."""
+    ends = list(accumulate(last["stops"][2::4], initial=0))
+    for seq, clock in enumerate([*range(0, ends[-1], HEARTBEAT_MS), ends[-1]]):
+        stops: list[int] = []
+        for index, (start, end) in enumerate(pairwise(ends)):
+            if start < clock:
+                stops += [*last["stops"][4 * index : 4 * index + 2], min(end, clock) - start, 0]
+        begun = sum(start < clock for start in last["gaps"][::2])
+        so_far = {"stops": stops, "gaps": last["gaps"][: 2 * begun], "end": int(clock == ends[-1])}
+        fields = {name: value for name, value in (last | so_far).items() if value}
+        yield {"v": 1, "view": "V" * 32, "seq": seq, "site": DOMAIN} | fields
+
+
+def _template(beacon: dict[str, Any], agent: str) -> tuple[int, bytes]:
+    body = json.dumps(beacon, separators=(",", ":"))
+    head = (
+        f"POST /collect HTTP/1.1\r\nHost: stats.example\r\nUser-Agent: {agent}\r\n"
+        f"Accept: */*\r\nOrigin: https://{DOMAIN}\r\nContent-Type: text/plain;charset=UTF-8\r\n"
+        f"X-Forwarded-For: %b\r\nContent-Length: {len(body)}\r\n\r\n"
+    )
+    dwell_ms = sum(beacon.get("stops", [])[2::4])
+    return dwell_ms, (head + body.replace("%", "%%").replace("V" * 32, "%b")).encode()
