@@ -26,12 +26,9 @@ def errors(rival: Any, texts: list[list[str]]) -> tuple[float, float]:
     model = TopicModel(np.rint(counts).astype(np.int32).T, ALPHA, BETA)
     numbers = {word: number for number, word in enumerate(rival.used_vocabs)}
     ours = [model.transform_words([numbers[w] for w in text if w in numbers]) for text in texts]
-    rng = np.random.default_rng(0)
-    # tomotopy seeds every chain alike, so only another order of the words gives another chain.
-    first, *others = (
-        np.array(their_inference(rival, [rng.permutation(text).tolist() for text in texts]))
-        for _ in range(N_CHAINS + 1)
-    )
+    # Each call starts from the same seed, so the chains are asked for together.
+    chains = np.array(their_inference(rival, texts * (N_CHAINS + 1)))
+    first, *others = chains.reshape(N_CHAINS + 1, len(texts), -1)
     mean = np.mean(others, axis=0)
     return np.abs(first - mean).sum(axis=1).mean() / 2, np.abs(ours - mean).sum(axis=1).mean() / 2
 

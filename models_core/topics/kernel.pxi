@@ -1,8 +1,9 @@
 # The one source of the three vector paths. setup.py compiles it with different flags for each.
 
 from libc.stdint cimport int32_t, int64_t, uint8_t, uint32_t
-from libc.stdlib cimport free, malloc
+from libc.stdlib cimport free
 from libc.string cimport memset
+from posix.stdlib cimport posix_memalign
 from posix.unistd cimport usleep
 
 from models_core.topics.batch cimport LANES, Batch, within

@@ -60,8 +60,8 @@ class Sampler:
     def set_pull(self, log_pull: NDArray[np.float32]) -> None:
         """Weigh each topic in each document by a factor, as TUNE does. Overwrites its argument."""
         if self.pull is None or self.pulled_counts is None:
-            self.pull = aligned_rows(*self.document_counts.shape, np.float32)
-            self.pulled_counts = aligned_rows(*self.document_counts.shape, np.float32)
+            self.pull = aligned_rows(len(log_pull), self.n_topics, np.float32)
+            self.pulled_counts = aligned_rows(len(log_pull), self.n_topics, np.float32)
         log_pull -= log_pull.max(axis=1, keepdims=True)
         np.maximum(log_pull, _LEAST_LOG_PULL, out=log_pull)
         self.pull[:, : self.n_topics] = np.exp(log_pull, out=log_pull)

@@ -85,6 +85,24 @@ cdef inline void transpose(floats* square) noexcept nogil:
             square[i] = zipped[i]
 
 
+cdef inline void add_halves(floats* vectors, int round) noexcept nogil:
+    cdef int i, half = WIDTH >> (round + 1)
+    for i in range(half):
+        vectors[i] = (
+            zip_low(vectors[i], vectors[i + half], round)
+            + zip_high(vectors[i], vectors[i + half], round)
+        )
+
+
+cdef inline floats sum_each(floats* square) noexcept nogil:
+    """The sum of each of WIDTH vectors, which are overwritten."""
+    add_halves(square, 0)
+    add_halves(square, 1)
+    add_halves(square, 2)
+    add_halves(square, 3)
+    return square[0]
+
+
 cdef inline void fill_uniform(uint32_t* state, float* target, float limit) noexcept nogil:
     """A number in [0, limit) for each lane, by xoshiro128+."""
     cdef bits* s
