@@ -14,6 +14,7 @@ from app.base.text import storable
 
 _COLUMNS = """a.id AS key, public_id AS id, url, title, kind, authors, section, tags, published,
               language, created_at AS first_seen"""
+SEARCH_CONDITION = "strpos(lower(concat_ws(' ', title, url, public_id)), lower(%s)) > 0"
 
 
 class Article(BaseModel):
@@ -66,7 +67,7 @@ def list_articles(
         conditions.append("a.id < %s")
         values.append(cursor_number(cursor))
     for word in storable(search or "").split():
-        conditions.append("strpos(lower(concat_ws(' ', title, url, public_id)), lower(%s)) > 0")
+        conditions.append(SEARCH_CONDITION)
         values.append(word)
     clause = " AND ".join(conditions) + " ORDER BY a.id DESC LIMIT %s"
     found = _select(conn, site, clause, [*values, limit + 1])
