@@ -25,6 +25,8 @@ POLL_SECONDS = 0.5
 CONCURRENT_JOBS = 4
 
 queue = procrastinate.App(connector=procrastinate.SyncPsycopgConnector())
+# While jobs run, `queue` has an async connector, which cannot join a caller's transaction.
+_deferring = procrastinate.App(connector=procrastinate.SyncPsycopgConnector())
 ended_runs: deque[tuple[int, int]] = deque(maxlen=1000)
 """The id and attempt of the last jobs run here, in case the queue missed their end."""
 
@@ -74,7 +76,7 @@ def defer(
 
     Jobs that share a `one_at_a_time` key never run together.
     """
-    deferrer = queue.configure_task(
+    deferrer = _deferring.configure_task(
         name,
         connection=conn,
         queueing_lock=f"{name}{sorted(arguments.items())}",
