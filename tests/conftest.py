@@ -16,6 +16,7 @@ from psycopg.conninfo import make_conninfo
 from app.accounts.roles import Role
 from app.accounts.sites import add_site
 from app.accounts.tokens import create_token
+from app.articles.destinations import FetchFailed
 from app.base import jobs, proxies
 from app.base.database import connect, database_url, disconnect, transaction
 from app.base.schema import migrate
@@ -47,6 +48,18 @@ def environment(**variables):
             yield
         finally:
             forget_settings()
+
+
+@pytest.fixture(autouse=True)
+def offline_fetcher(monkeypatch):
+    """Whatever hosts a test's sites have, the fetcher finds none but this machine."""
+
+    def look_up(host, port):
+        if host not in ("localhost", "127.0.0.1"):
+            raise FetchFailed(f"Tests look up no {host}.")
+        return ["127.0.0.1"]
+
+    monkeypatch.setattr("app.articles.destinations.look_up", look_up)
 
 
 @pytest.fixture

@@ -10,7 +10,7 @@ from collections.abc import Iterable
 from app.accounts.sites import Site
 from app.articles import urls
 from app.articles.bulk import copy_rows
-from app.articles.directory import Directory, Entry, with_directory
+from app.articles.directory import Directory, Entry, read_entries, with_directory
 from app.articles.sightings import Sighting, titles_agree
 from app.base.database import Connection
 from app.base.jobs import defer
@@ -57,8 +57,14 @@ def weigh_views(
         {"article_id": "int4", "field": "text", "value": "text", "lead": "int4"},
         ((key, field, *rest) for key, of in challengers.items() for field, rest in of.items()),
     )
-    if won:
-        _accept(conn, site, won)
+    confirm_names(conn, site, {entry.key: claims for entry, claims in won.items()})
+    _update(
+        conn,
+        {
+            entry.key: {field: claims[field] for field in claims.keys() & {"title", "kind"}}
+            for entry, claims in won.items()
+        },
+    )
     return [entry.key for entry, claims in won.items() if claims.get("kind", entry.kind) != "page"]
 
 
@@ -73,9 +79,8 @@ def _claims(site: Site, entry: Entry, seen: Sighting) -> Claims:
     url = seen.main.address.url
     if url != entry.url and _is_better_url(site, entry, seen):
         claims["url"] = url
-    if claims:
-        for field in (*entry.cms_fields, *entry.page_fields):
-            claims.pop(field, None)
+    for field in (*entry.cms_fields, *entry.page_fields) if claims else ():
+        claims.pop(field, None)
     return claims
 
 
@@ -107,46 +112,64 @@ def _lock_articles(conn: Connection, keys: list[int]) -> dict[int, int]:
     return {row.id: min(max(row.views // 2, MIN_LEAD), MAX_LEAD) for row in rows}
 
 
-def _accept(conn: Connection, site: Site, won: dict[Entry, Claims]) -> None:
+def confirm_names(conn: Connection, site: Site, accepted: dict[int, Claims]) -> None:
+    """Give locked articles the `url` or `public_id` that has been established for them.
+
+    Another article that holds the name keeps it; if it is the same story, the two are merged.
+    """
+    wanted = [
+        (key, field, claims[field], alias)
+        for key, claims in accepted.items()
+        for field in ("public_id", "url")
+        if field in claims and (alias := _alias(site, field, claims[field]))
+    ]
+    if not wanted:
+        return
+    claimants = read_entries(conn, {key for key, *_ in wanted})
+
+    def decide(directory: Directory) -> tuple[dict[int, Claims], set[tuple[int, int]]]:
+        granted: dict[int, Claims] = defaultdict(dict)
+        twins = set()
+        for key, field, value, alias in wanted:
+            entry, owner = claimants[key], directory.owner(alias)
+            if owner is None:
+                directory.point(alias, entry)
+            elif owner.key != key:
+                if _are_twins(entry, owner):
+                    twins.add((owner.key, key) if owner.has_own_id else (key, owner.key))
+                elif not (field == "url" and entry.has_own_id and owner.has_own_id):
+                    continue  # Only stories with ids of their own can share a URL.
+            granted[key][field] = value
+        return granted, twins
+
+    granted, twins = with_directory(conn, site, {alias for *_, alias in wanted}, decide)
+    _update(conn, granted)
+    for kept, gone in sorted(twins):
+        defer(conn, "articles.merge", site_id=site.id, kept=kept, gone=gone)
+
+
+def _alias(site: Site, field: str, value: str) -> str | None:
+    return urls.alias_of(site, value) if field == "url" else urls.id_alias(value)
+
+
+def _are_twins(one: Entry, other: Entry) -> bool:
+    if one.has_own_id and other.has_own_id:
+        return False
+    return one.url is None or other.url is None or titles_agree(one.title, other.title)
+
+
+def _update(conn: Connection, changes: dict[int, Claims]) -> None:
     conn.cursor().executemany(
         """UPDATE articles SET
                public_id = coalesce(%(public_id)s, public_id),
                has_own_id = has_own_id OR %(public_id)s::text IS NOT NULL,
                url = CASE WHEN 'url' = ANY(cms_fields) THEN url ELSE coalesce(%(url)s, url) END,
-               title = CASE WHEN 'title' = ANY(cms_fields) THEN title
+               title = CASE WHEN 'title' = ANY(cms_fields || page_fields) THEN title
                             ELSE coalesce(%(title)s, title) END,
                kind = coalesce(%(kind)s, kind)
            WHERE id = %(key)s""",
         [
-            dict.fromkeys(("public_id", "url", "title", "kind")) | claims | {"key": entry.key}
-            for entry, claims in won.items()
+            dict.fromkeys(("public_id", "url", "title", "kind")) | claims | {"key": key}
+            for key, claims in changes.items()
         ],
     )
-    names = {
-        name: entry
-        for entry, claims in won.items()
-        for name in (
-            "public_id" in claims and urls.id_alias(claims["public_id"]),
-            "url" in claims and urls.alias_of(site, claims["url"]),
-        )
-        if name
-    }
-
-    def confirm(directory: Directory) -> list[tuple[Entry, Entry]]:
-        twins = []
-        for name, entry in names.items():
-            owner = directory.owner(name)
-            if owner is None or (owner.has_own_id and "url" not in owner.cms_fields):
-                directory.point(name, entry)
-            elif owner.key != entry.key and _are_twins(entry, owner):
-                twins.append((entry, owner))
-        return twins
-
-    for kept, gone in with_directory(conn, site, set(names), confirm):
-        defer(conn, "articles.merge", site_id=site.id, kept=kept.key, gone=gone.key)
-
-
-def _are_twins(claimant: Entry, owner: Entry) -> bool:
-    if owner.has_own_id or owner.kind == "page":
-        return False
-    return titles_agree(claimant.title, owner.title)

@@ -1,10 +1,11 @@
 """Articles' texts and links, as the models read them."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
 
 from app.accounts.sites import Site
+from app.articles.document import Medium
 from app.base.database import Connection
 
 BATCH = 500
@@ -25,6 +26,7 @@ class ArticleText(NamedTuple):
     videos: int
     paragraphs: list[str]
     """One whose text is unknown is empty."""
+    media: Sequence[Medium] = ()
 
 
 class BodyLink(NamedTuple):
@@ -45,7 +47,8 @@ def stream_texts(
     after = 0
     while rows := conn.execute(
         """SELECT a.id AS key, public_id, url, title, authors, section, tags, published, language,
-                  revision, images, videos, array_replace(paragraphs, NULL, '') AS paragraphs
+                  revision, images, videos, array_replace(paragraphs, NULL, '') AS paragraphs,
+                  media
            FROM articles a JOIN article_texts t ON t.article_id = a.id
            JOIN article_revisions r ON r.article_id = a.id AND number = revision
            WHERE site_id = %(site)s AND kind <> 'page' AND merged_into IS NULL
@@ -58,7 +61,9 @@ def stream_texts(
         {"site": site.id, "after": after, "keys": wanted, "batch": BATCH},
         binary=True,
     ).fetchall():
-        yield from map(ArticleText._make, rows)
+        for row in rows:
+            media = [Medium(bool(is_video), *rest) for is_video, *rest in row.media]
+            yield ArticleText._make((*row[:-1], media))
         if len(rows) < BATCH:
             return
         after = rows[-1].key

@@ -12,6 +12,9 @@ from app.base.database import Connection
 
 Result = TypeVar("Result")
 
+_ENTRY = """id, public_id, has_own_id, kind, url, title, cms_fields, page_fields,
+            EXISTS (SELECT FROM article_claims WHERE article_id = a.id)"""
+
 
 @dataclass(eq=False, slots=True)
 class Entry:
@@ -59,8 +62,7 @@ class Directory:
         if not names:
             return
         rows = self._conn.execute(
-            """SELECT alias, is_firm, id, public_id, has_own_id, kind, url, title, cms_fields,
-                      page_fields, EXISTS (SELECT FROM article_claims WHERE article_id = a.id)
+            f"""SELECT alias, is_firm, {_ENTRY}
                FROM unnest(%b::text[]) AS wanted (name),
                LATERAL (SELECT * FROM article_aliases
                         WHERE site_id = %s AND alias = name LIMIT 1) AS found
@@ -149,6 +151,11 @@ class Directory:
         )
         if written.rowcount < len(rows):
             raise _LostRace
+
+
+def read_entries(conn: Connection, keys: set[int]) -> dict[int, Entry]:
+    rows = conn.execute(f"SELECT {_ENTRY} FROM articles a WHERE id = ANY(%s)", [list(keys)])
+    return {row.id: Entry(*row) for row in rows}
 
 
 def with_directory(

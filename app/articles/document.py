@@ -3,7 +3,7 @@
 import re
 import unicodedata
 import zlib
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
 HASH_BYTES = 4
@@ -29,6 +29,9 @@ class Medium(NamedTuple):
     is_video: bool
     position: int
     """How many blocks come before it."""
+    width: int = 0
+    height: int = 0
+    """As the markup states them, or else 0."""
 
 
 class Link(NamedTuple):
@@ -40,8 +43,15 @@ class Link(NamedTuple):
 
 class Document(NamedTuple):
     blocks: list[Block]
-    images: int = 0
-    videos: int = 0
+    media: Sequence[Medium] = ()
+
+    @property
+    def images(self) -> int:
+        return len(self.media) - self.videos
+
+    @property
+    def videos(self) -> int:
+        return sum(medium.is_video for medium in self.media)
 
     @property
     def paragraphs(self) -> list[str]:
@@ -87,11 +97,6 @@ def split_hashes(hashes: bytes) -> list[int]:
     ]
 
 
-def with_media(blocks: list[Block], media: list[Medium]) -> Document:
-    videos = sum(medium.is_video for medium in media)
-    return Document(blocks, len(media) - videos, videos)
-
-
 def parse_draft(
     *, html: str | None = None, text: str | None = None, url: str | None = None
 ) -> Document:
@@ -99,7 +104,7 @@ def parse_draft(
     if html:
         from app.articles.markup import parse_html, read_blocks
 
-        return with_media(*read_blocks(parse_html(html), url))
+        return Document(*read_blocks(parse_html(html), url))
     lines = "\n".join((text or "").strip().splitlines())
     # Where blank lines part the paragraphs, a single line break only wraps a line.
     parts = re.split(r"\n\s*\n", lines)

@@ -22,6 +22,8 @@ class Version:
     letter_count: int
     is_translated: bool = False
     is_stub: bool = False
+    is_outdated: bool = False
+    """The fetched page was edited after readers saw this."""
     share_on_page: float = 0.0
     views: int = 0
     """Only those that were neither translated nor paywalled."""
@@ -82,7 +84,10 @@ def _is_credible(version: Version, fetched: Version | None, is_live: bool) -> bo
         return False
     if fetched is None:
         return True
-    if not is_live and 2 * version.letter_count < fetched.letter_count:
+    if version.is_outdated and version.recent_views < HALF_LIFE_VIEWS:
+        return False
+    is_part_of_page = version.share_on_page > 0 or version.paragraph_count <= 2
+    if is_part_of_page and not is_live and 2 * version.letter_count < fetched.letter_count:
         return False
     if version.views > 1:
         return True

@@ -16,6 +16,7 @@ __all__ = [
     "Page",
     "find_references",
     "find_urls",
+    "note_lists",
     "resolve_pages",
     "resolve_references",
     "survivors",
@@ -39,8 +40,28 @@ def resolve_pages(conn: Connection, site: Site, pages: Sequence[Page]) -> list[i
     corrected = weigh_views(
         conn, site, ((*placed[page], count) for page, count in counts.items() if page.is_new_view)
     )
-    request_fetches(conn, [entry.key for entry in created if entry.kind != "page"] + corrected)
+    request_fetches(conn, [entry.key for entry in created], "new")
+    request_fetches(conn, corrected, "changed")
     return [placed[page][0].key for page in pages]
+
+
+def note_lists(conn: Connection, site: Site, locations: Iterable[str]) -> None:
+    """Count new views of pages that are no articles, in case an odd view made one of them."""
+    views = {
+        sighting_of(site, Page(url, kind="page")): count
+        for url, count in Counter(locations).items()
+        if (address := urls.parse(url)) and urls.looks_like_section(address)
+    }
+    directory = Directory(conn, site, {seen.location.alias for seen in views})
+    weigh_views(
+        conn,
+        site,
+        (
+            (entry, seen, count)
+            for seen, count in views.items()
+            if (entry := directory.owner(seen.location.alias)) and not entry.has_own_id
+        ),
+    )
 
 
 def find_urls(conn: Connection, site: Site, links: Iterable[str]) -> dict[str, int]:

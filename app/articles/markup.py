@@ -1,6 +1,7 @@
 """Cuts HTML into the text blocks that the tracker sees. tests/vectors holds both to one rule."""
 
 import re
+from typing import TypeAlias
 
 from lxml import etree
 
@@ -9,7 +10,7 @@ from app.articles.urls import absolute
 from app.base.errors import BadInput
 from app.base.text import storable
 
-Element = etree._Element
+Element: TypeAlias = etree._Element
 
 INLINE = frozenset(
     "a abbr acronym b bdi bdo big br cite code data del dfn em font i img ins kbd mark nobr q rp "  # noqa: SIM905
@@ -50,8 +51,8 @@ def read_blocks(root: Element, url: str | None) -> tuple[list[Block], list[Mediu
             run.link_to(_link_target(element.get("href", "").strip(), url))
         elif tag == "br":
             run.line_break()
-        elif _is_medium(element):
-            media.append(Medium(tag != "img", len(run.blocks)))
+        elif tag in ("img", "video", "iframe") and (medium := _medium(element, len(run.blocks))):
+            media.append(medium)
         if tag in SKIPPED:
             walk.skip_subtree()
         else:
@@ -116,10 +117,11 @@ def _link_target(href: str, base: str | None) -> str | None:
     return absolute(href, base)
 
 
-def _is_medium(element: Element) -> bool:
-    if element.tag == "iframe":
-        return bool(PLAYER.search(element.get("src") or element.get("data-src") or ""))
-    if element.tag == "img":
-        sizes = (element.get(side, "") for side in ("width", "height"))
-        return not any(re.fullmatch(r"\d\d?", size) and int(size) < ICON_PIXELS for size in sizes)
-    return element.tag == "video"
+def _medium(element: Element, position: int) -> Medium | None:
+    sizes = (re.fullmatch(r"(\d{1,5})(px)?", element.get(side, "")) for side in ("width", "height"))
+    width, height = (int(size[1]) if size else 0 for size in sizes)
+    source = element.get("src") or element.get("data-src") or ""
+    is_icon = 0 < width < ICON_PIXELS or 0 < height < ICON_PIXELS
+    if is_icon or (element.tag == "iframe" and not PLAYER.search(source)):
+        return None
+    return Medium(element.tag != "img", position, width, height)

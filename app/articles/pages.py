@@ -1,10 +1,11 @@
 """What is kept of a fetched page: every text block, so that a tracker's hash finds its text."""
 
 import json
+from bisect import bisect_left
 from collections.abc import Collection, Sequence
 from typing import NamedTuple
 
-from app.articles.document import Anchor, Block, Document, Medium, join_hashes, with_media
+from app.articles.document import Anchor, Block, Document, Medium, join_hashes
 from app.base.database import Connection
 
 
@@ -16,9 +17,13 @@ class PageText(NamedTuple):
 
     def document(self, indexes: Sequence[int]) -> Document:
         """These blocks, and the media among them and just before."""
-        span = range(min(indexes), max(indexes) + 1) if indexes else range(0)
-        media = [medium for medium in self.media if medium.position in span]
-        return with_media([self.blocks[index] for index in indexes], media)
+        ordered = sorted(indexes)
+        media = [
+            medium._replace(position=bisect_left(ordered, medium.position))
+            for medium in self.media
+            if ordered and ordered[0] <= medium.position <= ordered[-1]
+        ]
+        return Document([self.blocks[index] for index in indexes], media)
 
     def locate(self, hashes: Sequence[int]) -> list[int]:
         """The blocks with these hashes. Of equal ones, that in the body counts."""

@@ -3,6 +3,9 @@
 from typing import Annotated
 
 from fastapi import Depends, Path
+from fastapi.routing import APIRoute
+from starlette.routing import Match
+from starlette.types import Scope
 
 from app.accounts.access import Db, Viewer
 from app.articles.catalogue import Article, get_article
@@ -18,3 +21,17 @@ def _article_in_path(conn: Db, site: Viewer, public_id: ArticleId) -> Article:
 
 
 PathArticle = Annotated[Article, Depends(_article_in_path)]
+
+
+class YieldingRoute(APIRoute):
+    """Keeps the bare ARTICLE_PATH from swallowing `/articles/a1/engagement` and its like."""
+
+    def matches(self, scope: Scope) -> tuple[Match, Scope]:
+        match, child_scope = super().matches(scope)
+        if match is Match.NONE or self.path != ARTICLE_PATH:
+            return match, child_scope
+        escaped_slashes = (scope.get("raw_path") or b"").lower().count(b"%2f")
+        if child_scope["path_params"]["id"].count("/") <= escaped_slashes:
+            return match, child_scope
+        # The router falls back on a partial match when no other route matches in full.
+        return (Match.PARTIAL, child_scope) if match is Match.FULL else (Match.NONE, {})

@@ -27,7 +27,8 @@ def _web_address(url: str) -> str:
     url = storable(url).strip()
     if re.match(r"[\w-]+(\.[\w-]+)+/", url):  # Analytics tools export URLs without a scheme.
         url = f"https://{url}"
-    if url and not (url.startswith("/") or urls.parse(url)):
+    is_path = url.startswith("/") and urls.absolute(url, "https://news.example")
+    if url and not (is_path or urls.parse(url)):
         raise ValueError("write it like https://news.example/story or /story")
     return url
 

@@ -78,7 +78,7 @@ def write_texts(conn: Connection, texts: Mapping[int, NewText], current: Mapping
         "article_revisions",
         {"article_id": "int4", "number": "int4", "source": "text", "hashes": "bytea"}
         | {"letters": "int4[]", "paragraphs": "text[]", "images": "int4", "videos": "int4"}
-        | {"created_at": "timestamptz"},
+        | {"media": "int4[]", "created_at": "timestamptz"},
         (
             (
                 key,
@@ -89,6 +89,7 @@ def write_texts(conn: Connection, texts: Mapping[int, NewText], current: Mapping
                 [block.text or None for block in document.blocks],
                 document.images,
                 document.videos,
+                [list(map(int, medium)) for medium in document.media],
                 amended[key].created_at if key in amended else now,
             )
             for key, (_, source, document, _) in texts.items()

@@ -39,7 +39,12 @@ class Sighting(NamedTuple):
 
     @property
     def main(self) -> Place:
-        return self.canonical or self.location
+        """Where the article lives, as far as this page can be believed."""
+        if self.canonical and not urls.may_be_section_of(
+            self.canonical.address, self.location.address
+        ):
+            return self.canonical
+        return self.location
 
     @property
     def aliases(self) -> list[str]:
@@ -49,17 +54,14 @@ class Sighting(NamedTuple):
 
 
 def sighting_of(site: Site, page: Page) -> Sighting:
-    address = urls.parse(page.url)
-    kind = page.kind
-    if address is None:
-        address, kind = urls.Address(site.domain, urls.home_page(site), "/", ""), "page"
+    address = urls.parse(page.url) or urls.Address(site.domain, urls.home_page(site), "/", "")
     canonical = urls.usable_canonical(site, address, page.canonical)
     return Sighting(
         one_line(page.own_id or "") or None,
         canonical and Place(urls.url_alias(site, canonical), canonical),
         Place(urls.url_alias(site, address), address),
         one_line(page.title or "") or None,
-        kind,
+        page.kind,
     )
 
 

@@ -6,8 +6,8 @@ from typing import Any
 
 from app.articles.bulk import as_columns
 from app.articles.document import Block, Document, split_hashes
-from app.articles.election import Version, elect, is_stub
-from app.articles.pages import PageText, load_pages
+from app.articles.election import Version, elect, is_stub, share_among
+from app.articles.pages import PageText, load_pages, save_page
 from app.articles.revisions import NewText, current_revisions, texts_by_hash, write_texts
 from app.base.database import Connection
 from app.base.jobs import defer
@@ -38,8 +38,8 @@ def lock_texts(conn: Connection, keys: Iterable[int]) -> dict[int, TextState]:
     )
     states = {row.article_id: TextState(*row) for row in rows.fetchall()}
     for row in conn.execute(
-        """SELECT id, article_id, hashes, letter_count, is_translated, is_stub, share_on_page,
-                  views, recent_views, last_view
+        """SELECT id, article_id, hashes, letter_count, is_translated, is_stub, is_outdated,
+                  share_on_page, views, recent_views, last_view
            FROM text_versions WHERE article_id = ANY(%b::int[]) ORDER BY id""",
         [wanted],
         binary=True,
@@ -82,6 +82,31 @@ def elect_texts(
     ]
 
 
+def take_page(conn: Connection, state: TextState, page: PageText) -> None:
+    """Store a fetched page, and settle the text in its light."""
+    old = load_pages(conn, [state.key]).get(state.key)
+    was, now = (text.document(text.body) for text in (old or page, page))
+    if 2 * now.letter_count < was.letter_count and (
+        not now.blocks or share_among(now.hashes, was.hashes)
+    ):
+        return  # A paywall has gone up since the last fetch.
+    hashes = save_page(conn, state.key, page)
+    before, after = (set(split_hashes(body.hashes)) for body in (was, now))
+    for version in state.versions:
+        version.share_on_page = share_among(version.hashes, hashes)
+        if before != after:
+            seen = set(split_hashes(version.hashes))
+            version.is_outdated = len(seen ^ before) < len(seen ^ after) and bool(seen & before)
+            version.recent_views *= not version.is_outdated
+    conn.cursor().executemany(
+        """UPDATE text_versions SET share_on_page = %s, is_outdated = %s, recent_views = %s
+           WHERE id = %s""",
+        [(v.share_on_page, v.is_outdated, v.recent_views, v.id) for v in state.versions],
+    )
+    elect_texts(conn, [state], rewrite=True)
+    mark_stubs(conn, [state])
+
+
 def set_texts(
     conn: Connection,
     states: Mapping[int, TextState],
@@ -98,12 +123,12 @@ def set_texts(
 
 def mark_stubs(conn: Connection, states: Iterable[TextState], new: Collection[int] = ()) -> None:
     """Judge each version by today's text. Views of any but `new` versions are then restated."""
-    flipped = [
-        version
-        for state in states
-        for version in state.versions
-        if version.is_stub != _is_stub_of(version, state)
-    ]
+    verdicts = {
+        version: _is_stub_of(version, state) for state in states for version in state.versions
+    }
+    for version in _once_whole(conn, [version for version, stub in verdicts.items() if stub]):
+        verdicts[version] = False
+    flipped = [version for version, stub in verdicts.items() if stub != version.is_stub]
     if not flipped:
         return
     conn.execute(
@@ -124,6 +149,27 @@ def _is_stub_of(version: Version, state: TextState) -> bool:
     if state.is_live or not version.hashes:
         return False
     return is_stub(version, state.letter_count, state.paragraph_count)
+
+
+def _once_whole(conn: Connection, versions: list[Version]) -> list[Version]:
+    """Those that were the CMS's whole text before the story grew."""
+    if not versions:
+        return []
+    rows = conn.execute(
+        """SELECT article_id, array_agg(hashes) FROM article_revisions r JOIN article_texts t
+           USING (article_id)
+           WHERE article_id = ANY(%b::int[]) AND r.source = 'cms' AND number < revision
+           GROUP BY article_id""",
+        [list({version.article_id for version in versions})],
+    )
+    earlier = dict(rows.fetchall())
+    return [
+        version
+        for version in versions
+        if any(
+            share_among(text, version.hashes) == 1 for text in earlier.get(version.article_id, ())
+        )
+    ]
 
 
 def _fetched_bodies(conn: Connection, keys: Collection[int]) -> dict[int, Version]:

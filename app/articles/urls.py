@@ -14,14 +14,15 @@ from app.base.text import storable
 
 # Parameters by which CMSs name a story: ?p=123, ?story_id=7, ?idxno=41, ?tx_news_pi1[news]=9.
 NAMING_PARAMETER = re.compile(
-    r"p|id|[ans]id|idx(no)?|no|pk|oid|curid|uuid|guid|slug|title|name|module|option|view"
+    r"p|id|[ans]id|idx(no)?|no|pk|oid|curid|uuid|guid|slug"
     r"|(article|art|story|post|news|item|entry|content|node|doc|document|video|gallery|blog)"
     r"[_-]?(id|no|num|key|slug)?|page[_-]?(id|name)|id[_-]?(article|art|news|noticia|post)"
     r"|artikel|articolo|articulo|noticia|nota|wr_id|bo_table|tx_\w+%5B(tt_)?news%5D",
     re.IGNORECASE,
 )
-# These name a page (?q=node/7, ?page=about) only where the path does not.
-FRONT_CONTROLLER_PARAMETERS = frozenset({"q", "page", "cat", "tag", "author", "a", "n"})
+# These name a page (?q=node/7, ?title=Storm) only where the path is the root or a script.
+SCRIPT_PARAMETERS = frozenset({"q", "page", "title", "name", "option", "view", "file", "a", "n"})
+SCRIPT_PATH = re.compile(r"^/$|\.(php\d?|aspx?|jsp|cgi|cfm|do)$")
 PREVIEW_PARAMETER = re.compile(
     r"(\w+[_-])?preview([_-]?(id|nonce|token|key|mode|secret))?|x-craft-(live-)?preview"
     r"|customize_changeset_uuid|_storyblok|et_fb|fl_builder|vc_editable",
@@ -68,7 +69,7 @@ def parse(url: str) -> Address | None:
             if value
             and (
                 NAMING_PARAMETER.fullmatch(name)
-                or (path == "/" and name in FRONT_CONTROLLER_PARAMETERS)
+                or (name in SCRIPT_PARAMETERS and SCRIPT_PATH.search(path))
             )
         }
     )
@@ -147,9 +148,20 @@ def usable_canonical(site: Site, page: Address, canonical: str | None) -> Addres
     if target is None or target.host not in site.hosts:
         return None
     if (target.path, target.rest) == (page.path, page.rest):
-        return target
+        # A development server's canonical links name the live site, which has no such port.
+        return None if _has_port(page) and not _has_port(target) else target
     is_above = f"{page.path}/".startswith(f"{target.path.rstrip('/')}/")
     return None if is_above and looks_like_section(target) else target
+
+
+def may_be_section_of(canonical: Address, page: Address) -> bool:
+    """Whether a canonical link that leads to an unrelated, plain name needs more evidence."""
+    is_related = canonical.path in page.path
+    return not is_related and looks_like_section(canonical) and "-" not in canonical.path
+
+
+def _has_port(address: Address) -> bool:
+    return bool(ada_url.URL(address.url).port)
 
 
 def _parameters(query: str) -> Iterator[tuple[str, str]]:

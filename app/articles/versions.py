@@ -39,6 +39,7 @@ def register_versions(conn: Connection, seen: Sequence[SeenText]) -> list[int]:
     if not seen:
         return []
     states = lock_texts(conn, (text.article_id for text in seen))
+    unread = [state.key for state in states.values() if not state.versions]
     known: dict[tuple[int, bytes, bool], Version] = {}
     views: Counter[int] = Counter()
     for state in states.values():
@@ -72,7 +73,8 @@ def register_versions(conn: Connection, seen: Sequence[SeenText]) -> list[int]:
     }
     edited = elect_texts(conn, unsettled)
     mark_stubs(conn, unsettled, {version.id for version in new})
-    request_fetches(conn, edited)
+    request_fetches(conn, unread, "new")
+    request_fetches(conn, edited, "changed")
     return [version.id for version in versions]
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 
 from app.accounts.sites import Site
-from app.articles.identity import Page, find_urls, resolve_pages
+from app.articles.identity import Page, find_urls, note_lists, resolve_pages
 from app.articles.versions import SeenText, register_versions
 from app.base.database import Connection
 from app.collect.beacon import Beacon
@@ -24,6 +24,7 @@ def count(conn: Connection, site: Site, views: Sequence[OpenView]) -> None:
         for view in on_articles
     ]
     article_ids = resolve_pages(conn, site, pages) if pages else []
+    note_lists(conn, site, (v.beacon.url for v in news if v.ended and v.beacon.kind == "page"))
     articles = dict(zip((view.view for view in on_articles), article_ids, strict=True))
 
     still_open = {view.view: articles.get(view.view) for view in news if not view.ended}
