@@ -7,8 +7,8 @@ from typing import Any
 _HOMES = {
     "JointTransitionTopics": "models_core.topics.transitions",
     "LDA": "models_core.topics.lda",
-    "MarkovMixture": "models_core.patterns",
-    "PreferenceModel": "models_core.preference",
+    "MarkovMixture": "models_core.patterns.mixture",
+    "PreferenceModel": "models_core.preference.estimator",
     "Tune": "models_core.topics.tune",
 }
 

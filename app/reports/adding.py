@@ -1,0 +1,140 @@
+"""Sums over a selection of views, by any grouping, from the smallest layout that holds them."""
+
+from collections.abc import Collection, Mapping, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from app.base.database import Connection
+from app.collect.readers import Device
+from app.pageviews.sources import Source
+from app.pageviews.views import Kind
+from app.reports.cache import Chunk
+from app.reports.clock import QUARTER_SECONDS
+from app.reports.engine import Statement, over_chunks
+from app.reports.facts import LENGTH_EDGES, Standing
+from app.reports.layouts import FACTS, ONWARD_SUMS, SUMS, smallest_layout, with_onward
+from app.reports.selection import Selection
+
+Floats = NDArray[np.float64]
+
+CELL_COLUMNS = ("kind", "length", "device", "source")
+CELLS = (len(Kind), len(LENGTH_EDGES) + 1, len(Device), len(Source))
+"""A cell is one kind and length of page, read on one device from one source."""
+
+_CELL = f"((kind::SMALLINT * {CELLS[1]} + length) * {CELLS[2]} + device) * {CELLS[3]} + source"
+# Groupings that are no column: their SQL, and the columns that it reads.
+_DERIVED = {
+    "cell": (_CELL, CELL_COLUMNS),
+    "quarter": (f"started_ms // {QUARTER_SECONDS * 1000}", ("started_ms",)),
+    "age_in_hours": ("greatest(started_ms - start_ms, 0) // 3600000", ("started_ms",)),
+    "dwell": ("dwell_ms", ("dwell_ms",)),
+}
+
+
+@dataclass(frozen=True)
+class Sums:
+    """Columns with a row per group.
+
+    `page_views` counts every view and `paywalled_views` those behind a paywall. All other sums are
+    over the views that enter rates: those of articles, paywalled only if the query asks for them.
+    """
+
+    keys: dict[str, NDArray[Any]]
+    values: dict[str, Floats]
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.values[name]
+
+    def __len__(self) -> int:
+        return len(self["page_views"])
+
+    def row(self, index: int) -> dict[str, float]:
+        return {name: float(column[index]) for name, column in self.values.items()}
+
+    def rows(self) -> list[dict[str, float]]:
+        columns = (column.tolist() for column in self.values.values())
+        return [dict(zip(self.values, row, strict=True)) for row in zip(*columns, strict=True)]
+
+    def total(self) -> dict[str, float]:
+        return {name: float(column.sum()) for name, column in self.values.items()}
+
+    def regrouped(self, groups: Any, count: int, rows: Any = slice(None)) -> "Sums":
+        """Each of `rows`, which may repeat, added to its one of `count` groups."""
+        numbers = np.asarray(groups, np.intp)
+        return Sums(
+            {},
+            {
+                name: np.bincount(numbers, column[rows], count).astype(float)
+                for name, column in self.values.items()
+            },
+        )
+
+
+def add_up(
+    conn: Connection,
+    selection: Selection,
+    by: Sequence[str],
+    sums: Collection[str],
+    per_cell: Mapping[str, Floats] | None = None,
+) -> Sums:
+    """`sums` are names in `SUMS`. Each of `per_cell` adds up a value of the view's cell."""
+    per_cell = per_cell or {}
+    sums = list(dict.fromkeys(["views", *sums]))
+    keys = {name: _DERIVED.get(name, (name, (name,))) for name in by}
+    columns = {column for _, read in keys.values() for column in read}
+    layout = smallest_layout({*columns, *selection.columns, *(per_cell and CELL_COLUMNS)}, sums)
+    rated = f"FILTER (standing <= {selection.last_rated_standing})"
+    outputs = {
+        "page_views": "sum(sum_views)",
+        "paywalled_views": f"sum(sum_views) FILTER (standing = {Standing.PAYWALLED})",
+        **{name: f"sum(sum_{name}) {rated}" for name in [*sums, *per_cell]},
+    }
+
+    def ask(made: Statement, chunks: list[Chunk]) -> dict[str, Any]:
+        chosen = selection.on_facts(made)
+        grouping = [f"{sql} AS key_{name}" for name, (sql, _) in keys.items()]
+        weighed = [
+            f"sum(views * ({made.bind(values.tolist())}::DOUBLE[])[{_CELL} + 1]) AS sum_{name}"
+            for name, values in per_cell.items()
+        ]
+        parts = []
+        for table, is_summary in _tables(made, chunks, layout, bool(ONWARD_SUMS & set(sums))):
+            added = [f"sum({n if is_summary else SUMS[n]})::DOUBLE AS sum_{n}" for n in sums]
+            listed = ", ".join([*grouping, "standing", *added, *weighed])
+            parts.append(f"SELECT {listed} FROM {table} {chosen} GROUP BY ALL")
+        totals = [f"coalesce({sql}, 0) AS {name}" for name, sql in outputs.items()]
+        return made.run(
+            f"""SELECT {", ".join([*(f"key_{name}" for name in keys), *totals])}
+                FROM ({" UNION ALL ".join(parts)}) GROUP BY ALL HAVING sum(sum_views) > 0"""
+        ).fetchnumpy()
+
+    found = over_chunks(conn, selection.site.id, selection.first, selection.last, ask) or {}
+    return Sums(
+        {name: found.get(f"key_{name}", np.zeros(0, np.int64)) for name in keys},
+        {name: found.get(name, np.zeros(0)) for name in outputs},
+    )
+
+
+def _tables(
+    made: Statement, chunks: list[Chunk], layout: str, needs_onward: bool
+) -> list[tuple[str, bool]]:
+    """Tables that hold each chunk once between them, and whether each is a summary."""
+    unsettled, summarised, plain = [], [], []
+    for chunk in chunks:
+        if needs_onward and not chunk.is_settled:
+            unsettled.append(chunk)
+        elif layout != FACTS and chunk.has_summaries:
+            summarised.append(chunk)
+        else:
+            plain.append(chunk)
+    tables = []
+    if unsettled:
+        tables.append((with_onward(made.read_mixed(unsettled)), False))
+    if summarised:
+        tables.append((made.read(summarised, layout), True))
+    if plain:
+        tables.append((made.read(plain) if needs_onward else made.read_mixed(plain), False))
+    return tables

@@ -1,0 +1,114 @@
+"""The embedded DuckDB that reads the chunks."""
+
+import tempfile
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from datetime import date
+from functools import cache
+from itertools import count
+from os.path import exists
+from typing import Any, TypeVar
+
+from app.base.database import Connection
+from app.base.errors import Unavailable
+from app.reports.cache import Chunk, ChunkGone, discard, list_chunks, local_files
+from app.reports.facts import COLUMNS
+from app.reports.layouts import FACTS
+
+Result = TypeVar("Result")
+
+MEMORY_LIMIT = "512MB"
+ATTEMPTS = 8
+FACT_COLUMNS = ", ".join(["views", *COLUMNS])
+
+
+@cache
+def _database() -> tuple[Any, object]:
+    import duckdb
+
+    # Processes that shared a folder would overwrite each other's spilled pages.
+    spill = tempfile.TemporaryDirectory(prefix="readgauge-", ignore_cleanup_errors=True)
+    database = duckdb.connect(
+        config={
+            "memory_limit": MEMORY_LIMIT,
+            "temp_directory": spill.name,
+            "autoinstall_known_extensions": False,
+            "autoload_known_extensions": False,
+            "python_enable_replacements": False,
+            "enable_external_file_cache": False,
+        }
+    )
+    database.execute("SET GLOBAL parquet_metadata_cache = true")
+    return database, spill
+
+
+class Statement:
+    """One statement in the making, with the values and files that it binds."""
+
+    def __init__(self, conn: Connection, cursor: Any) -> None:
+        self._conn, self._cursor = conn, cursor
+        self._values: dict[str, Any] = {}
+        self._numbers = count()
+        self.files: list[str] = []
+
+    def bind(self, value: Any) -> str:
+        name = f"v{len(self._values)}"
+        self._values[name] = value
+        return f"${name}"
+
+    def table(self, columns: dict[str, Any]) -> str:
+        """Arrays under a name. Bound as lists, they would be converted one value at a time."""
+        import pyarrow
+
+        name = f"table_{next(self._numbers)}"
+        self._cursor.register(name, pyarrow.table(columns))
+        return name
+
+    def read(self, chunks: list[Chunk], layout: str = FACTS) -> str:
+        files = local_files(self._conn, chunks, layout)
+        self.files += files
+        return f"read_parquet({self.bind(files)}, hive_partitioning = false)"
+
+    def read_mixed(self, chunks: list[Chunk]) -> str:
+        """The columns that every chunk of facts has, merged or not."""
+        return f"(SELECT {FACT_COLUMNS} FROM {self.read(chunks)})"
+
+    def run(self, sql: str) -> Any:
+        values, self._values = self._values, {}
+        return self._cursor.execute(sql, values)
+
+
+@contextmanager
+def statement(conn: Connection) -> Iterator[Statement]:
+    import duckdb
+
+    with _database()[0].cursor() as cursor:
+        made = Statement(conn, cursor)
+        try:
+            yield made
+        except duckdb.OutOfMemoryException:
+            raise Unavailable("Reports are short of memory. Ask again, or for less.") from None
+        except duckdb.Error as error:
+            # A file vanished, or a crash left it damaged, which may show as any kind of error.
+            if not isinstance(error, duckdb.IOException) or all(map(exists, made.files)):
+                discard(made.files)
+            raise ChunkGone from error
+
+
+def over_chunks(
+    conn: Connection,
+    site_id: int,
+    first: date,
+    last: date,
+    ask: Callable[[Statement, list[Chunk]], Result],
+) -> Result | None:
+    """`ask` on the days' chunks as they were at one moment; None if there are none."""
+    for _ in range(ATTEMPTS):
+        if not (chunks := list_chunks(conn, site_id, first, last)):
+            return None
+        try:
+            with statement(conn) as made:
+                return ask(made, chunks)
+        except ChunkGone as error:
+            cause = error.__cause__
+    raise Unavailable(f"The facts cannot be read: {cause or 'they change too fast'}") from cause

@@ -1,0 +1,96 @@
+"""What reports add up, in DuckDB's SQL, and the summaries that hold those sums ready."""
+
+from collections.abc import Collection
+from dataclasses import dataclass
+
+from app.pageviews.sources import Source
+from models_core.reading import Level
+
+FACTS = "facts"
+ONWARD_WITHIN_MS = 3600 * 1000
+
+BASIC_SUMS = {
+    "views": "views",
+    "shallow": f"views * (level = {Level.SHALLOW})::TINYINT",
+    "read": f"views * (level >= {Level.DEEP})::TINYINT",
+    "complete": f"views * (level = {Level.COMPLETE})::TINYINT",
+    "finished": "views * finished",
+    "dwell_ms": "views * dwell_ms",
+    "engaged_ms": "views * engaged_ms",
+    "read_share": "views * read_share",
+    "reading_ratio": "views * reading_ratio",
+    "followed": "views * followed",
+    "went_on": "views * went_on",
+}
+ONWARD_SUMS = {"followed", "went_on"}
+
+# The rows of Lagun and Lalmas's Table 1.
+LEVEL_MEASURES = {
+    "dwell_seconds": "dwell_ms * 1e-3",
+    "header_seconds": "header_ms * 1e-3",
+    "body_seconds": "body_ms * 1e-3",
+    "comments_seconds": "comments_ms * 1e-3",
+    "header_share": "header_ms / greatest(header_ms + body_ms + comments_ms, 1)",
+    "body_share": "body_ms / greatest(header_ms + body_ms + comments_ms, 1)",
+    "comments_share": "comments_ms / greatest(header_ms + body_ms + comments_ms, 1)",
+    "read_share": "read_share * 1e-6",
+    "comment_clicks": "interactions::DOUBLE",
+}
+LEVEL_SUMS = {
+    f"{name}_{power}": " * ".join(["views", *[f"({value})"] * power])
+    for name, value in LEVEL_MEASURES.items()
+    for power in (1, 2)
+}
+SUMS = BASIC_SUMS | LEVEL_SUMS
+
+
+@dataclass(frozen=True)
+class Summary:
+    """A chunk's facts, grouped. Stored summaries must keep their columns."""
+
+    name: str
+    dimensions: tuple[str, ...]
+    sums: tuple[str, ...]
+
+
+_COMMON = ("day", "standing", "kind", "device", "source")
+SUMMARIES = (
+    Summary("by_level", (*_COMMON, "length", "level"), tuple(SUMS)),
+    Summary(
+        "by_audience",
+        (*_COMMON, "referrer_host", "campaign", "country", "segments"),
+        tuple(BASIC_SUMS),
+    ),
+    Summary("by_article", ("article", *_COMMON, "length"), tuple(BASIC_SUMS)),
+)
+
+
+def smallest_layout(columns: Collection[str], sums: Collection[str]) -> str:
+    for summary in SUMMARIES:
+        if set(columns) <= set(summary.dimensions) and set(sums) <= set(summary.sums):
+            return summary.name
+    return FACTS
+
+
+def with_onward(facts: str) -> str:
+    """Whole days of facts with `followed` (the reader is known) and `went_on`.
+
+    A view went on if its reader's next article was another one, reached from within the site
+    within an hour. That depends on other rows, so only a day's last merge can store it.
+    """
+    return f"""(
+        SELECT facts.*, (facts.reader IS NOT NULL)::TINYINT AS followed,
+               (onward.reader IS NOT NULL)::TINYINT AS went_on
+        FROM {facts} AS facts LEFT JOIN (
+            SELECT day, reader, started_ms, id_prefix, article FROM (
+                SELECT day, reader, started_ms, id_prefix, article,
+                       bool_or(source = {Source.INTERNAL}) AS is_internal
+                FROM {facts}
+                WHERE article > 0 AND reader IN (
+                    SELECT reader FROM {facts} WHERE article > 0 AND source = {Source.INTERNAL})
+                GROUP BY ALL HAVING sum(views) > 0)
+            WINDOW visit AS (
+                PARTITION BY day, reader ORDER BY started_ms, is_internal, id_prefix, article)
+            QUALIFY lead(is_internal) OVER visit AND lead(article) OVER visit <> article
+                AND lead(started_ms) OVER visit - started_ms <= {ONWARD_WITHIN_MS}
+        ) AS onward USING (day, reader, started_ms, id_prefix, article))"""

@@ -1,0 +1,136 @@
+"""Who is reading what now, and at which paragraph."""
+
+from collections import Counter, defaultdict
+from typing import Any
+
+from pydantic import Field
+
+from app.accounts.sites import Site
+from app.articles.catalogue import Article, articles_by_key
+from app.base.database import Connection
+from app.collect.beacon import Beacon, parse_beacon
+from app.collect.readers import Device
+from app.pageviews.open_views import SILENCE
+from app.pageviews.sources import arrival
+from app.reports.figures import Reply
+
+SAMPLE_VIEWS = 1000
+SAMPLE_VIEWS_OF_ARTICLE = 200
+
+_OPEN = """FROM open_views o LEFT JOIN articles a ON a.id = article_id
+           WHERE o.site_id = %(site)s AND seen_at >= now() - %(silence)s"""
+_ARTICLE = "coalesce(merged_into, article_id)"
+
+
+class LiveArticle(Reply):
+    article: Article
+    reading_now: int
+    sampled: int = Field(description="The readers whom the rest describes.")
+    sources: dict[str, int]
+    paragraphs: list[int] = Field(description="Readers with each paragraph in mid-screen.")
+    in_comments: int
+
+
+class Live(Reply):
+    on_site: int = Field(description="Open views of any page.")
+    reading_now: int = Field(description="Those of articles.")
+    devices: dict[str, int]
+    countries: dict[str, int]
+    articles: list[LiveArticle] = Field(description="Most read first.")
+
+
+def live(conn: Connection, site: Site, limit: int = 20, article: Article | None = None) -> Live:
+    """Of the whole site, or of one article."""
+    values = {"site": site.id, "silence": SILENCE, "article": article and article.key}
+    rows = conn.execute(
+        f"""SELECT {_ARTICLE} AS key, device, country, count(*) {_OPEN}
+            AND (%(article)s::int IS NULL OR {_ARTICLE} = %(article)s) GROUP BY 1, 2, 3""",
+        values,
+    ).fetchall()
+    readers: Counter[int] = Counter()
+    devices: Counter[str] = Counter()
+    countries: Counter[str] = Counter()
+    for key, device, country, count in rows:
+        devices[Device(device).name.lower()] += count
+        if key:
+            readers[key] += count
+        if country:
+            countries[country] += count
+    top = sorted(readers, key=lambda key: (-readers[key], key))[:limit]
+    articles, texts = articles_by_key(conn, site, top), _todays_hashes(conn, top)
+    beacons = _sampled_beacons(conn, values, top)
+    return Live(
+        on_site=devices.total(),
+        reading_now=readers.total(),
+        devices=dict(devices.most_common()),
+        countries=dict(countries.most_common()),
+        articles=[
+            _live_article(site, articles[key], readers[key], beacons[key], texts.get(key, ""))
+            for key in top
+        ],
+    )
+
+
+def _sampled_beacons(
+    conn: Connection, values: dict[str, Any], keys: list[int]
+) -> dict[int, list[Beacon]]:
+    each = min(SAMPLE_VIEWS_OF_ARTICLE, SAMPLE_VIEWS // max(len(keys), 1))
+    rows = conn.execute(
+        f"""SELECT key, beacon FROM open_views JOIN (
+                SELECT view, {_ARTICLE} AS key,
+                       row_number() OVER (PARTITION BY {_ARTICLE} ORDER BY view) AS place
+                {_OPEN} AND {_ARTICLE} = ANY(%(keys)s)) AS ranked USING (view)
+            WHERE site_id = %(site)s AND place <= %(each)s""",
+        values | {"keys": keys, "each": each},
+        binary=True,
+    )
+    beacons: dict[int, list[Beacon]] = defaultdict(list)
+    for key, body in rows:
+        beacons[key].append(parse_beacon(body))
+    return beacons
+
+
+def _todays_hashes(conn: Connection, keys: list[int]) -> dict[int, str]:
+    rows = conn.execute(
+        """SELECT DISTINCT ON (article_id) article_id, encode(hashes, 'hex') FROM article_revisions
+           WHERE article_id = ANY(%s) ORDER BY article_id, number DESC""",
+        [keys],
+    )
+    return dict(rows.fetchall())
+
+
+def _live_article(
+    site: Site, article: Article, readers: int, beacons: list[Beacon], hashes: str
+) -> LiveArticle:
+    # Until a view has ended, only the open ones know the text.
+    today = _split(hashes or max((beacon.hashes for beacon in beacons), key=len, default=""))
+    paragraphs, in_comments = [0] * len(today), 0
+    for beacon in beacons:
+        top, height = beacon.stops[-4:-2] or (0, 0)
+        middle = top + height // 2
+        if beacon.comments and 0 <= middle - beacon.comments[0] < beacon.comments[1]:
+            in_comments += 1
+        elif today and beacon.hashes:
+            paragraphs[_paragraph_at(middle, beacon, today)] += 1
+    sources = Counter(arrival(site, b.url, b.ref).source.name.lower() for b in beacons)
+    return LiveArticle(
+        article=article,
+        reading_now=readers,
+        sampled=len(beacons),
+        sources=dict(sources.most_common()),
+        paragraphs=paragraphs,
+        in_comments=in_comments,
+    )
+
+
+def _paragraph_at(y: int, beacon: Beacon, today: list[str]) -> int:
+    """Its index in today's text; for one that has since been edited, its old index."""
+    index = max(sum(top <= y for top in beacon.paragraphs[::3]) - 1, 0)
+    own = beacon.hashes[8 * index : 8 * index + 8]
+    if own in today and today[index : index + 1] != [own]:
+        return today.index(own)
+    return min(index, len(today) - 1)
+
+
+def _split(hashes: str) -> list[str]:
+    return [hashes[start : start + 8] for start in range(0, len(hashes), 8)]

@@ -1,0 +1,158 @@
+"""Articles, authors, sections and tags, ranked."""
+
+from typing import Annotated, Any, Literal
+
+import numpy as np
+from numpy.typing import NDArray
+from pydantic import Field
+
+from app.accounts.sites import Site
+from app.articles.catalogue import Article, articles_by_key
+from app.base.database import Connection
+from app.base.text import Text
+from app.reports.adding import Floats, Sums, add_up
+from app.reports.catalogue import Grouping, Members, by_article, members_of, with_merged
+from app.reports.figures import Figures, Reply
+from app.reports.layouts import BASIC_SUMS
+from app.reports.paging import PagedQuery
+from app.reports.selection import Selection, select
+from app.reports.usual import usual_by_cell
+from models_core.intervals import wilson_bounds
+
+FEWEST_RANKED_VIEWS = 20
+
+Sort = Literal[
+    "views",
+    "reading_time",
+    "dwell",
+    "read_rate",
+    "finish_rate",
+    "read_rate_against_usual",
+    "finish_rate_against_usual",
+    "recirculation",
+]
+# What each sort adds up, what it divides that by, and what it is held against.
+_SORTS: dict[Sort, tuple[str, str | None, str | None]] = {
+    "views": ("views", None, None),
+    "reading_time": ("dwell_ms", None, None),
+    "dwell": ("dwell_ms", "views", None),
+    "read_rate": ("read", "views", None),
+    "finish_rate": ("finished", "views", None),
+    "read_rate_against_usual": ("read", "views", "usual_read"),
+    "finish_rate_against_usual": ("finished", "views", "usual_finished"),
+    "recirculation": ("went_on", "followed", None),
+}
+
+
+class RankingQuery(PagedQuery):
+    sort: Sort = "views"
+    order: Literal["desc", "asc"] = "desc"
+    search: Annotated[Text, Field(max_length=200)] = Field(
+        "", description="Words in the name, or in an article's title, URL or id."
+    )
+
+
+class RankedArticle(Reply):
+    article: Article
+    figures: Figures
+    previous: Figures | None
+
+
+class RankedGroup(Reply):
+    name: str
+    articles: int = Field(description="Those with views.")
+    figures: Figures
+    previous: Figures | None
+
+
+class ArticleRanking(Reply):
+    rows: list[RankedArticle]
+    total_rows: int
+    next: str | None
+
+
+class GroupRanking(Reply):
+    rows: list[RankedGroup]
+    total_rows: int
+    next: str | None
+
+
+def rank_articles(conn: Connection, site: Site, query: RankingQuery) -> ArticleRanking:
+    selection = select(conn, site, query, query.search)
+    usual = usual_by_cell(conn, selection)
+    found = _sort_sums(conn, selection, query, usual)
+    keys, following = query.page_of(found.keys["article"][_ranked(found, query)])
+    page = Members([""] * len(keys), np.arange(len(keys)), np.array(keys, np.int32))
+    articles = articles_by_key(conn, site, keys)
+    rows = [
+        RankedArticle(article=articles[key], figures=figures, previous=previous)
+        for key, (figures, previous) in zip(
+            keys, _details(conn, selection, query, usual, page), strict=True
+        )
+    ]
+    return ArticleRanking(rows=rows, total_rows=len(found), next=following)
+
+
+def rank_groups(
+    conn: Connection, site: Site, grouping: Grouping, query: RankingQuery
+) -> GroupRanking:
+    """An article with two authors, or two tags, counts in full for each."""
+    selection = select(conn, site, query)
+    usual = usual_by_cell(conn, selection)
+    articles = by_article(conn, site, add_up(conn, selection, ["article"], BASIC_SUMS, usual))
+    keys, earlier = articles.keys["article"], None
+    if query.compare:
+        earlier = by_article(conn, site, add_up(conn, selection.before(), ["article"], BASIC_SUMS))
+        keys = np.union1d(keys, earlier.keys["article"])
+    members = members_of(conn, site, grouping, keys, query.search)
+    now, before = members.add(articles), None if earlier is None else members.add(earlier)
+    ranked = _ranked(now, query)
+    ranked = ranked[now["page_views"][ranked] > 0]
+    page, following = query.page_of(ranked)
+    rows = [
+        RankedGroup(
+            name=members.names[group],
+            articles=int(now["articles"][group]),
+            figures=Figures.of(now.row(group)),
+            previous=None if before is None else Figures.of(before.row(group)),
+        )
+        for group in page
+    ]
+    return GroupRanking(rows=rows, total_rows=len(ranked), next=following)
+
+
+def _sort_sums(conn: Connection, selection: Selection, query: RankingQuery, usual: Any) -> Sums:
+    """Of all articles, only what the order needs."""
+    part, whole, against = _SORTS[query.sort]
+    needed = {against: usual[against]} if against and usual else {}
+    found = add_up(conn, selection, ["article"], [part, whole or part], needed)
+    return by_article(conn, selection.site, found)
+
+
+def _details(
+    conn: Connection, selection: Selection, query: RankingQuery, usual: Any, page: Members
+) -> list[tuple[Figures, Figures | None]]:
+    selection = selection.narrowed(with_merged(conn, page.articles.tolist()))
+
+    def figures(period: Selection, per_cell: Any) -> list[Figures]:
+        found = add_up(conn, period, ["article"], BASIC_SUMS, per_cell)
+        rows = page.add(by_article(conn, period.site, found))
+        return [Figures.of(rows.row(number)) for number in range(len(rows))]
+
+    before = figures(selection.before(), {}) if query.compare else [None] * len(page.names)
+    return list(zip(figures(selection, usual), before, strict=True))
+
+
+def _ranked(found: Sums, query: RankingQuery) -> NDArray[np.intp]:
+    """Rates rank by the cautious end of their interval, and thin rows come after all others."""
+    part, whole, against = _SORTS[query.sort]
+    sign = -1 if query.order == "desc" else 1
+    if whole is None:
+        return np.argsort(sign * found[part], kind="stable")
+    trials = np.maximum(found[whole], 1)
+    score: Floats = found[part] / trials
+    if query.sort != "dwell":
+        score = wilson_bounds(found[part], trials)[sign > 0]
+    if against in found.values:
+        score = score - found[str(against)] / trials
+    return np.lexsort([sign * score, -np.minimum(found[whole], FEWEST_RANKED_VIEWS)])
