@@ -2,7 +2,7 @@
 
 from collections.abc import Collection
 
-from app.base.database import Connection
+from app.base.database import Connection, one
 from app.base.logs import log
 
 HEARTBEAT_SECONDS = 5
@@ -29,6 +29,12 @@ def retry_stalled_jobs(conn: Connection, ended: Collection[tuple[int, int]] = ()
     )
     for row in rows:
         log.warning("A job was cut off", job=row.task_name, will_retry=row.status == "todo")
+
+
+def running_workers(conn: Connection) -> int:
+    query = """SELECT count(*) FROM procrastinate_workers
+               WHERE last_heartbeat > now() - make_interval(secs => %s)"""
+    return one(conn, query, [STALLED_SECONDS]).count
 
 
 def forget_failed_jobs(conn: Connection) -> None:
