@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from datetime import date
+from typing import Self
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -29,7 +30,7 @@ class LevelShare(BaseModel):
     interval: tuple[float, float] | None = Field(description="95%, by Wilson's method.")
 
     @classmethod
-    def of(cls, views: int, total: int) -> "LevelShare":
+    def of(cls, views: int, total: int) -> Self:
         share = views / total if total else None
         return cls(views=views, share=share, interval=wilson_interval(views, total))
 
