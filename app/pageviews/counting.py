@@ -55,6 +55,7 @@ def _row(site: Site, view: OpenView, article_id: int | None, stored: View | None
         id=view.view,
         site_id=site.id,
         started_at=first.started_at,
+        ended_at=view.seen_at,
         day=stored.day if stored else site.day_of(view.started_at),
         seq=view.seq,
         kind=Kind[beacon.kind.upper()],

@@ -21,6 +21,7 @@ class OpenView:
     site_id: int
     seq: int
     started_at: datetime
+    seen_at: datetime
     reader: int | None
     device: int
     country: str | None
@@ -33,7 +34,8 @@ class OpenView:
         return parse_beacon(self.body)
 
 
-_COLUMNS = "view, site_id, seq, started_at, reader, device, country, ended, identified, beacon"
+_COLUMNS = """view, site_id, seq, started_at, seen_at, reader, device, country, ended, identified,
+              beacon"""
 
 
 def absorb_inbox(conn: Connection, shard: int, limit: int) -> tuple[int, list[OpenView]]:

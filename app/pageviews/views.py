@@ -36,6 +36,8 @@ class View:
     trace: Annotated[bytes, "bytea"]
     """None once retention has dropped it. Such a view is never revised."""
 
+    ended_at: Annotated[datetime | None, "timestamptz"] = None
+    """When its last beacon arrived."""
     article_id: Annotated[int | None, "int4"] = None
     version_id: Annotated[int | None, "int4"] = None
     letters: Annotated[int, "int4"] = 0

@@ -32,6 +32,7 @@ def upgrade() -> None:
         -- the day; the lock on the view's inbox shard keeps `id` unique instead.
         CREATE TABLE views (
             written_at timestamptz NOT NULL DEFAULT now(),
+            ended_at timestamptz,
             started_at timestamptz NOT NULL,
             reader bigint,
             id uuid NOT NULL,
