@@ -9,7 +9,7 @@ import math
 import re
 from collections.abc import Mapping
 from contextlib import suppress
-from datetime import UTC, date, datetime, time, timedelta
+from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, ValidationInfo
@@ -108,11 +108,18 @@ def _duration(value: Any, info: ValidationInfo) -> float:
     return _number(value, info)
 
 
-def _moment(value: Any, info: ValidationInfo) -> datetime:
-    conventions = _conventions(info)
+def parse_moment(text: str, zone: tzinfo) -> datetime:
+    """For a time in an option. Raises ValueError."""
+    return _moment_in(text, Conventions(zone), "")
 
+
+def _moment(value: Any, info: ValidationInfo) -> datetime:
+    return _moment_in(value, _conventions(info), info.field_name or "")
+
+
+def _moment_in(value: Any, conventions: Conventions, column: str) -> datetime:
     def settle(usual: DateOrder | None) -> DateOrder:
-        if order := conventions.date_order(info.field_name or "", usual):
+        if order := conventions.date_order(column, usual):
             return order
         raise ValueError(
             "may start with the day or the month. "
