@@ -17,7 +17,7 @@ export const around = (element: Element, node: Node): Element =>
 
 /** Whether `element` is in a link to another page of this site, or starts with one. */
 export const leadsAway = (element: Element): boolean => {
-  const link = element.closest("a") || element.querySelector("a");
+  const link = element.closest("a") || (all(element, "a")[0] as HTMLAnchorElement | undefined);
   return (
     link?.host === location.host &&
     // The page's own address may have campaign parameters that links to it lack.

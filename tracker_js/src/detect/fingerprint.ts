@@ -1,6 +1,9 @@
+export const normalise = (text: string): string =>
+  text.normalize("NFKC").replace(/[^\p{L}\p{N}]/gu, "");
+
 /** A text block's length in letters, and the CRC-32 of those letters as 8 hex digits. */
 export const fingerprint = (text: string): [letters: number, hash: string] => {
-  const letters = text.normalize("NFKC").replace(/[^\p{L}\p{N}]/gu, "");
+  const letters = normalise(text);
   let crc = -1;
   for (const byte of new TextEncoder().encode(letters)) {
     crc ^= byte;

@@ -35,8 +35,8 @@ const toBlock = ({ element, text, first, last }: Run): Block => {
   // Reading the text of a large element again for each of its runs would take quadratic time.
   if (element.childNodes[99] || element.textContent.trim() !== text.trim()) {
     target = new Range();
+    target.selectNode(last);
     target.setStart(first, 0);
-    target.setEndAfter(last);
   }
   return { element, target, text };
 };
@@ -70,7 +70,7 @@ export const findArticle = (
   const isPlain =
     isStory && text[5] && !isLive && !all(body, isDeclared ? "time,figure" : "time,figure,a")[4];
   const kind =
-    (!isPlain && getKinds()?.({ runs, text, title, body, isDeclared, isStory, isLive })) ||
+    (!isPlain && getKinds()?.(runs, text, title, body, isDeclared, isStory, isLive)) ||
     (isStory ? "article" : "page");
   if (kind === "page") return { kind, blocks: [], media: [] };
 

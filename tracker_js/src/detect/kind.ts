@@ -6,19 +6,6 @@ import type { Run } from "./runs";
 
 export type Kind = "article" | "live" | "gallery" | "video" | "page";
 
-export interface Evidence {
-  runs: Run[];
-  text: Run[];
-  title: Element;
-  body: Element;
-  /** The page says that it is an article, by our markup or a date of publication. */
-  isDeclared: unknown;
-  /** It is declared, or has its title and text in one `<article>`, as some front pages do too. */
-  isStory: unknown;
-  /** Its structured data says that it is a live blog. */
-  isLive: boolean;
-}
-
 /** Fewer characters than this may be a mere blurb, or go with pictures or a video. */
 const BRIEF = 500;
 /** One paragraph longer than this is an article, though the page does not say so. */
@@ -32,7 +19,13 @@ const MIN_PICTURES = 5;
 const lengthOf = (runs: Run[]): number => runs.reduce((sum, run) => sum + run.plain, 0);
 
 /** Whether the prose that was found is only the summaries or the blurb of a list of teasers. */
-function isList({ runs, title, body, isStory }: Evidence, prose: Run[]): boolean {
+function isList(
+  runs: Run[],
+  prose: Run[],
+  title: Element,
+  body: Element,
+  isStory: unknown,
+): boolean {
   const links = runs.filter((run) => isLink(run) && !furnitureAround(run.element, title));
   const hasHeadline = !title.contains(body) && title.textContent.trim().length > LONGEST_NAME;
   const heading = runs
@@ -59,8 +52,20 @@ const countUpdates = (body: Element): number =>
     (time) => !time.closest("aside,blockquote,[id*=omment],[class*=omment],[class*=related]"),
   ).length;
 
-export function findKind(evidence: Evidence): Kind {
-  const { runs, text, title, body, isDeclared, isStory, isLive } = evidence;
+/**
+ * `isDeclared`: the page says that it is an article, by our markup or a date of publication.
+ * `isStory`: that, or its title and text share an `<article>`, as on some front pages too.
+ * `isLive`: its structured data names a live blog.
+ */
+export function findKind(
+  runs: Run[],
+  text: Run[],
+  title: Element,
+  body: Element,
+  isDeclared: unknown,
+  isStory: unknown,
+  isLive: boolean,
+): Kind {
   const inText = new Set(text);
   const isShown = (element: Element) => element.getClientRects().length > 0;
   // What is hidden while the title is shown, such as a closed dialog, makes no article.
@@ -73,7 +78,7 @@ export function findKind(evidence: Evidence): Kind {
   if (length < BRIEF && document.querySelector('[property="og:type"][content^=video]')) {
     return "video";
   }
-  if (!isDeclared && isList(evidence, prose)) return "page";
+  if (!isDeclared && isList(runs, prose, title, body, isStory)) return "page";
   if (isLive || countUpdates(body) >= MIN_UPDATES + prose.length / 8) return "live";
   if (length < BRIEF) {
     const pictures = all(story, "figure img").filter((image) => !leadsAway(image));
