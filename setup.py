@@ -19,7 +19,7 @@ def topics_kernel(name: str, *flags: str) -> Extension:
         [f"models_core/topics/_{name}.pyx"],
         define_macros=[
             ("CHECK_BOUNDS", str(int(CHECK_BOUNDS))),
-            ("CYTHON_INLINE", "inline __attribute__((always_inline))"),
+            ("CYTHON_INLINE", "inline __attribute__((always_inline, unused))"),
         ],
         # Without fused multiply-adds, every vector path rounds alike.
         extra_compile_args=["-O3", "-g0", "-fno-wrapv", "-ffp-contract=off", *flags],

@@ -1,6 +1,6 @@
 """Inference on new texts beside tomotopy, both with their defaults, on one thread.
 
-The error is the total variation from the posterior mean, taken from many of tomotopy's chains.
+The error is the total variation from the posterior mean, taken from many of tomotopy's draws.
 """
 
 from typing import Any
@@ -13,11 +13,11 @@ from models_core.topics.fitted import TopicModel
 from models_core.topics.lda import LDA
 
 N_TEXTS, N_SWEEPS = 100, 20
-N_CHAINS, N_CHECKED = 30, 3
+N_DRAWS, N_CHECKED = 30, 3
 
 
-def their_inference(model: Any, texts: list[list[str]]) -> Any:
-    return model.infer([model.make_doc(words) for words in texts], workers=1)[0]
+def their_inference(model: Any, texts: list[list[str]], **options: int) -> Any:
+    return model.infer([model.make_doc(words) for words in texts], workers=1, **options)[0]
 
 
 def errors(rival: Any, texts: list[list[str]]) -> tuple[float, float]:
@@ -26,9 +26,11 @@ def errors(rival: Any, texts: list[list[str]]) -> tuple[float, float]:
     model = TopicModel(np.rint(counts).astype(np.int32).T, ALPHA, BETA)
     numbers = {word: number for number, word in enumerate(rival.used_vocabs)}
     ours = [model.transform_words([numbers[w] for w in text if w in numbers]) for text in texts]
-    # Each call starts from the same seed, so the chains are asked for together.
-    chains = np.array(their_inference(rival, texts * (N_CHAINS + 1)))
-    first, *others = chains.reshape(N_CHAINS + 1, len(texts), -1)
+    # tomotopy's inference has a fixed seed, so other draws come from running it for longer.
+    first, *others = (
+        np.array(their_inference(rival, texts, iterations=100 + 10 * draw))
+        for draw in range(N_DRAWS + 1)
+    )
     mean = np.mean(others, axis=0)
     return np.abs(first - mean).sum(axis=1).mean() / 2, np.abs(ours - mean).sum(axis=1).mean() / 2
 

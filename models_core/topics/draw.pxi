@@ -72,11 +72,24 @@ cdef void commit_in_turn(Chain chain, Batch* batch, const Draws* draws) noexcept
         batch.topic[token] = k
 
 
-cdef inline bint is_in_doubt(const Chain* chain, const Draws* draws) noexcept nogil:
-    """Without mates only a total can be off, by under LANES: nearly always too little to matter."""
-    cdef Py_ssize_t token
-    for token in range(LANES):
-        if bits_of(chain.scale)[draws.topic[token]] > bits_of(draws.leeway)[token]:
+cdef inline bint is_in_doubt(
+    const Chain* chain, const Batch* batch, const Draws* draws, bint crowded
+) noexcept nogil:
+    """Whether some draw could fail its test. The weights are seldom off by enough for that."""
+    cdef Py_ssize_t token, k
+    cdef float excess  # of the weight used over the true one, at most, as a share / LANES
+    for token in range(batch.size if crowded else LANES):
+        k = draws.topic[token]
+        excess = chain.scale[k]
+        if crowded and batch.document_mates[token]:
+            excess += batch.document_mates[token] / (
+                LANES * (chain.document_counts[batch.document[token] + k] + draws.alpha[token])
+            )
+        if crowded and batch.word_mates[token]:
+            excess += batch.word_mates[token] / (
+                LANES * (chain.word_counts[batch.word[token] + k] + draws.beta[token])
+            )
+        if bits_of(&excess)[0] > bits_of(draws.leeway)[token]:
             return True
     return False
 
@@ -101,9 +114,9 @@ cdef inline void resample(
         choose_lanes(chain, batch, &draws, part * WIDTH, crowded, pulled)
     choose_lines(chain, &draws)
 
-    if crowded or is_in_doubt(chain, &draws):
+    if is_in_doubt(chain, batch, &draws, crowded):
         commit_in_turn(chain[0], batch, &draws)
         return
-    for token in range(LANES):
+    for token in range(batch.size if crowded else LANES):
         batch.topic[token] = draws.topic[token]
         count(chain, batch, token, draws.topic[token], 1, pulled)

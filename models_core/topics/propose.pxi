@@ -99,7 +99,7 @@ cdef inline void descend(const floats* tree, float* uniform, uint32_t* lanes) no
 
 
 cdef inline Py_ssize_t steps_past(
-    const uint32_t* running, uint32_t remainder, Py_ssize_t step, int n_probes
+    const aliasing_uint32* running, uint32_t remainder, Py_ssize_t step, int n_probes
 ) noexcept nogil:
     """One level of a four-way search: the lines that the remainder carries past."""
     cdef Py_ssize_t probe, n_past = 0
@@ -109,7 +109,7 @@ cdef inline Py_ssize_t steps_past(
 
 
 cdef inline void choose_lines(const Chain* chain, Draws* draws) noexcept nogil:
-    cdef const uint32_t* running
+    cdef const aliasing_uint32* running
     cdef uint32_t remainder
     cdef Py_ssize_t token, line, step
     for token in range(LANES):

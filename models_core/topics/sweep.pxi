@@ -4,9 +4,6 @@
 # words and takes the groups of documents in turn, so no two threads ever write the same row.
 # Between turns they meet and tell each other how the topics' totals have changed.
 
-cdef extern from "<sched.h>" nogil:
-    int sched_yield()
-
 cdef extern from *:
     """
     #define read_signal(signal) __atomic_load_n(signal, __ATOMIC_ACQUIRE)
@@ -16,14 +13,8 @@ cdef extern from *:
     void raise_signal(int64_t* signal) noexcept nogil
 
 cdef enum:
-    YIELDS_BEFORE_SLEEP = 500
-
-
-cdef void resample_crowded(Chain chain, Batch* batch) noexcept nogil:
-    if chain.pull:
-        resample(&chain, batch, True, True)
-    else:
-        resample(&chain, batch, True, False)
+    # About 0.1 ms. Yielding instead would give a busy machine's other programs a whole time slice.
+    SPINS_BEFORE_SLEEP = 200_000
 
 
 cdef inline void resample_run(
@@ -34,8 +25,10 @@ cdef inline void resample_run(
     for i in range(n_batches):
         if read_signal(stop):
             return
-        if batches[i].crowded:
-            resample_crowded(chain, batches + i)
+        if batches[i].crowded and chain.pull:
+            resample(&chain, batches + i, True, True)
+        elif batches[i].crowded:
+            resample(&chain, batches + i, True, False)
         elif chain.pull:
             resample(&chain, batches + i, False, True)
         else:
@@ -59,10 +52,8 @@ cdef void meet(int64_t* arrivals, int64_t expected, const int64_t* stop) noexcep
     raise_signal(arrivals)
     while read_signal(arrivals) < expected and not read_signal(stop):
         waits += 1
-        if waits < YIELDS_BEFORE_SLEEP:
-            sched_yield()
-        else:
-            usleep(50)
+        if waits > SPINS_BEFORE_SLEEP:
+            usleep(20)
 
 
 def sweep(state, Py_ssize_t thread, Py_ssize_t first_sweep, Py_ssize_t n_sweeps):

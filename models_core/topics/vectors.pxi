@@ -33,6 +33,7 @@ cdef extern from *:
     typedef float floats __attribute__((vector_size(4 * WIDTH), aligned(4), may_alias));
     typedef int ints __attribute__((vector_size(4 * WIDTH), aligned(4), may_alias));
     typedef unsigned bits __attribute__((vector_size(4 * WIDTH), aligned(4), may_alias));
+    typedef unsigned aliasing_uint32 __attribute__((may_alias));
     #define splat(x) ((float)(x) - (floats){0})
     #define to_floats(v) __builtin_convertvector(v, floats)
     #define at_most(a, b) ((a) <= (b))
@@ -40,6 +41,7 @@ cdef extern from *:
     ctypedef float floats
     ctypedef int ints
     ctypedef unsigned int bits
+    ctypedef unsigned int aliasing_uint32
     enum: WIDTH
     floats splat(float value) noexcept nogil
     floats to_floats(ints values) noexcept nogil
@@ -69,9 +71,9 @@ cdef inline floats pick(ints mask, floats if_set, floats if_clear) noexcept nogi
     return <floats>((<ints>if_set & mask) | (<ints>if_clear & ~mask))
 
 
-cdef inline const uint32_t* bits_of(const float* values) noexcept nogil:
+cdef inline const aliasing_uint32* bits_of(const float* values) noexcept nogil:
     """Positive floats compare as their bits do, and that is quicker."""
-    return <const uint32_t*>values
+    return <const aliasing_uint32*>values
 
 
 cdef inline void transpose(floats* square) noexcept nogil:
