@@ -12,6 +12,17 @@ const MAX_GZIPPED_BYTES = 6000;
 const SOURCE = join(import.meta.dirname, "src");
 const STATIC = join(import.meta.dirname, "../app/collect/static");
 
+// Properties of our own objects that never meet the DOM or a beacon. All bundles shorten them alike.
+const PRIVATE = `element fields found time trail passages blocks first last plain linked box toggles
+  mark slots lulls inputAt due live flags ms surveyed hooks parts settings current
+  flush fate send offset fold isSummary isStory isLive runs root`.split(/\s+/);
+// Lower case only, the commonest letters first: longer than terser's names, but smaller gzipped.
+const LETTERS = "etonrailscmdpuhfgbvywkxqjz";
+const shortName = (index) =>
+  LETTERS[index % LETTERS.length] +
+  (index < LETTERS.length ? "" : shortName(Math.floor(index / LETTERS.length) - 1));
+const mangleCache = Object.fromEntries(PRIVATE.map((name, index) => [name, shortName(index)]));
+
 async function bundle(entry) {
   const { outputFiles } = await build({
     entryPoints: [join(SOURCE, entry)],
@@ -19,14 +30,23 @@ async function bundle(entry) {
     format: "iife",
     target: "es2021",
     minifySyntax: true,
+    mangleProps: new RegExp(`^(${PRIVATE.join("|")})$`),
+    mangleCache,
+    tsconfigRaw: { compilerOptions: { alwaysStrict: false } },
     write: false,
   });
-  const { code } = await minify(outputFiles[0].text, {
+  const { code } = await minify(outputFiles[0].text.replaceAll(/\bconst /g, "let "), {
     ecma: 2020,
-    compress: { passes: 3, pure_getters: true, unsafe_arrows: true },
+    compress: {
+      passes: 3,
+      pure_getters: true,
+      unsafe_arrows: true,
+      booleans_as_integers: true,
+    },
+    mangle: { nth_identifier: { get: shortName } },
     format: { ascii_only: true },
   });
-  return `${code}\n`;
+  return code;
 }
 
 function fail(message) {

@@ -1,5 +1,7 @@
 import pytest
 
+from tests.tracker.measured import measured
+from tests.tracker.pages import document
 from tests.tracker.reader import Reader, launch_chromium
 from tests.tracker.site import Site
 
@@ -36,3 +38,23 @@ def new_reader(chromium):
 @pytest.fixture
 def reader(new_reader):
     return new_reader()
+
+
+@pytest.fixture
+def visit(reader, news):
+    """Opens a page made by `pages.document`."""
+    return lambda *content, **parts: reader.open(news.add("/a", document(*content, **parts)))
+
+
+@pytest.fixture
+def finish(reader, news):
+    """Leaves the page, and gives the measures of its only view, with its last beacon."""
+
+    def leave():
+        reader.leave()
+        [beacon] = news.ended()
+        view = measured(beacon)
+        view.beacon = beacon
+        return view
+
+    return leave

@@ -3,12 +3,11 @@
 import shutil
 from contextlib import contextmanager
 
-from playwright.sync_api import Browser, Page, sync_playwright
+from playwright.sync_api import Browser, BrowserType, Page, sync_playwright
 
-USER_AGENT = (
-    "Mozilla/5.0 (X11; Linux x86_64) AppleWebKit/537.36 (KHTML, like Gecko) "
-    "Chrome/140.0.0.0 Safari/537.36"
-)
+from tests.beacons import BROWSER
+from tests.tracker.site import wait_until
+
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # No name resolves but the loopback ones. news.test is a host that is no secure context.
 LOOPBACK_ONLY = (
@@ -19,6 +18,7 @@ LOOPBACK_ONLY = (
 REAL_FRAME = """{
   const request = requestAnimationFrame.bind(window);
   window.realFrame = () => new Promise(request);
+  document.addEventListener("load", event => { event.target.done = true }, true);
 }"""
 SET_VISIBILITY = """state => {
   Object.defineProperty(document, "visibilityState", {value: state, configurable: true});
@@ -27,23 +27,23 @@ SET_VISIBILITY = """state => {
 }"""
 
 
-@contextmanager
-def launch_chromium(**options):
+def launch(browser_type: BrowserType, **options) -> Browser:
     path = shutil.which("chromium")
     assert path, "browser tests need chromium on PATH"
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(
-            executable_path=path, args=[*QUIET, LOOPBACK_ONLY], **options
-        )
+    return browser_type.launch(executable_path=path, args=[*QUIET, LOOPBACK_ONLY], **options)
+
+
+@contextmanager
+def launch_chromium():
+    with sync_playwright() as playwright, launch(playwright.chromium) as browser:
         yield browser
-        browser.close()
 
 
 class Reader:
     """One tab, 800 × 600 unless `options` (those of a Playwright context) say otherwise."""
 
     def __init__(self, browser: Browser, *, fake_clock=True, **options):
-        defaults = {"viewport": {"width": 800, "height": 600}, "user_agent": USER_AGENT}
+        defaults = {"viewport": {"width": 800, "height": 600}, "user_agent": BROWSER}
         self.context = browser.new_context(**defaults | options)
         self.context.add_init_script(REAL_FRAME)
         if fake_clock:
@@ -61,6 +61,12 @@ class Reader:
     def run(self, statements):
         """Run JavaScript in the page, then let the browser deliver the events that it caused."""
         self.page.evaluate(f"async () => {{ {statements}; await realFrame() }}")
+
+    def await_extra(self, name):
+        """Have the tracker look at the page, and wait for the extra that it then needs."""
+        self.run("readgauge()")
+        loaded = f"""!!document.querySelector('script[src$="rg-{name}.js"]')?.done"""
+        wait_until(lambda: self.page.evaluate(loaded))
 
     def wait(self, seconds):
         """Let time pass with no input."""

@@ -1,46 +1,48 @@
-import { type Box, encode } from "./canvas";
-import { gapsOf, thinGaps } from "./gaps";
-import { hiddenSpans } from "./paragraphs";
-import { flagsOf, thinStops } from "./stops";
-import type { View } from "./view";
+import { inPixels } from "./canvas";
+import { gapsOf } from "./gaps";
+import { flagsOf } from "./stops";
+import type { Fields, View } from "./view";
 
-const MAX_BYTES = 16_000;
+const MAX_HIDDEN_SPANS = 200;
 
-/** Leaves out the keys that say nothing. */
-const unlessEmpty = (key: string, value: unknown): unknown =>
-  key === "seq" || +key >= 0 || (Array.isArray(value) ? value.length : value) ? value : undefined;
-
-/** `limit` is the number of stops; the other lists get room in proportion. */
-function serialise(view: View, limit: number): string {
-  thinStops(view.stops, limit);
-  thinGaps(view, limit / 2);
-  const paragraphs = view.paragraphs.filter((paragraph) => paragraph.box).slice(0, limit * 6);
-  const { clicks, teasers } = view.fields;
-  return JSON.stringify(
-    {
-      ...view.fields,
-      clicks: clicks.slice(0, limit / 10),
-      teasers: (teasers as unknown[] | undefined)?.slice(0, limit),
-      stops: view.stops.flatMap((stop) =>
-        stop.ms ? [...encode(stop), stop.ms, flagsOf(stop)] : [],
-      ),
-      gaps: gapsOf(view).flat(),
-      paragraphs: paragraphs.flatMap(({ box, print }) => [...encode(box as Box), print[0]]),
-      hashes: paragraphs.map(({ print }) => print[1]).join(""),
-      hidden: hiddenSpans(paragraphs, view.time)
-        .slice(0, limit / 4)
-        .flat(),
-    },
-    unlessEmpty,
-  );
+export interface Beacon extends Fields {
+  paragraphs: number[];
+  hashes: string;
+  hidden: number[];
 }
 
-/** The whole view so far, made coarser until it fits. */
-export function makeBeacon(view: View): string {
-  let beacon = "";
-  for (let limit = 900; limit > 1; limit *= 0.85) {
-    beacon = serialise(view, limit);
-    if (new Blob([beacon]).size < MAX_BYTES) break;
+type Span = [first: number, count: number, from: number, until: number];
+
+/** The whole view so far. */
+export const toBeacon = (view: View): Beacon => {
+  const paragraphs: number[] = [];
+  const hidden: Span[] = [];
+  let hashes = "";
+  for (const { box, mark, toggles } of view.passages) {
+    if (!box) continue;
+    const index = hashes.length / 8;
+    toggles.forEach((from, turn) => {
+      const until = toggles[turn + 1] ?? view.time;
+      if (turn % 2 || until === from) return;
+      // Neighbours that were hidden alike share a span.
+      const span = hidden.find(
+        (each) => each[0] + each[1] === index && each[2] === from && each[3] === until,
+      );
+      if (span) span[1]++;
+      else hidden.push([index, 1, from, until]);
+    });
+    paragraphs.push(...inPixels(box), mark[0]);
+    hashes += mark[1];
   }
-  return beacon;
-}
+  return {
+    ...view.fields,
+    kind: view.found.kind,
+    stops: view.trail.flatMap((stop) =>
+      stop.ms ? [...inPixels(stop), stop.ms, flagsOf(stop)] : [],
+    ),
+    gaps: gapsOf(view).flat(),
+    paragraphs,
+    hashes,
+    hidden: hidden.slice(0, MAX_HIDDEN_SPANS).flat(),
+  };
+};

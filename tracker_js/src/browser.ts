@@ -1,5 +1,3 @@
-export const html = document.documentElement;
-
 /** Whole milliseconds on the monotonic clock. */
 export const now = (): number => Math.round(performance.now());
 
@@ -15,8 +13,6 @@ export const guarded =
   };
 
 /** Listens ahead of the page, which therefore cannot stop an event on its way. */
-export function listen(types: string, handler: (event: Event) => void): void {
-  for (const type of types.split(" ")) {
-    addEventListener(type, guarded(handler), { capture: true, passive: true });
-  }
-}
+export const listen = (types: string, handler: (event: Event) => void): void => {
+  for (const type of types.split(" ")) addEventListener(type, guarded(handler), true);
+};

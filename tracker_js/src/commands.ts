@@ -1,44 +1,45 @@
 // The `readgauge(command, value)` function of the page.
-import { setConsent, setOptOut } from "./consent";
+import { guarded } from "./browser";
+import { need } from "./extras";
+import { settings } from "./settings";
 import type { View } from "./view";
 
-const MAX_WAITING = 100;
+const OPT_OUT = "readgauge-opt-out";
 
-let reader = "";
-let segments: string[] = [];
+export type Call = [name: string, value: unknown];
+
+let consented: unknown;
+let optedOut: unknown;
 /** Calls about a view wait until there is one. */
-const waiting: [string, unknown][] = [];
+const waiting: Call[] = [];
+/** Those about the reader hold for every view of the page. */
+const lasting: Call[] = [];
 
-export function command(name: string, value: unknown = true): void {
-  const isText = (item: unknown) => item && item !== true;
-  if (name === "consent") setConsent(!!value);
-  else if (name === "optOut") setOptOut(!!value);
-  else if (name === "reader") reader = isText(value) ? `${value}`.slice(0, 128) : "";
-  else if (name === "segment") {
-    const names = [value].flat().filter(isText);
-    const added = names.map((item) => `${item}`.slice(0, 50));
-    segments = added[0] ? [...new Set([...segments, ...added])].slice(0, 10) : [];
-  } else if (waiting.length < MAX_WAITING) waiting.push([name, value]);
-}
+// Storage throws where the browser blocks it, so it is touched last.
+export const readConsent = (): void => {
+  consented = !("waitForConsent" in settings);
+  optedOut = localStorage[OPT_OUT];
+};
 
-const QUESTIONS =
-  /^(before_read|after_read|post_task|topic_interest|perceived_quality|title_consistency),[1-5]$/;
+export const isAllowed = (): unknown => consented && !optedOut;
 
-export function applyCommands({ fields }: View): void {
-  const gpc = (navigator as { globalPrivacyControl?: boolean }).globalPrivacyControl;
-  fields.gpc = +!!gpc;
-  fields.touch = +(navigator.maxTouchPoints > 1);
-  fields.reader = gpc ? "" : reader;
-  fields.segments = segments;
+export const command = guarded((name: string, value: unknown = true) => {
+  waiting.push([name, value]);
+  if (name === "consent") consented = value;
+  if (name === "optOut") {
+    optedOut = value;
+    if (value) localStorage[OPT_OUT] = 1;
+    else delete localStorage[OPT_OUT];
+  }
+});
+
+export const applyCommands = (view: View): void => {
+  const { fields } = view;
   for (const [name, value] of waiting.splice(0)) {
     if (name === "comment") fields.interactions++;
-    if (name === "paywall") fields.paywall = +!!value;
-    if (name === "answer") {
-      // A wrong answer would have the collector refuse the whole view.
-      for (const entry of Object.entries(value || {})) {
-        if (QUESTIONS.test(`${entry}`))
-          fields.answers = { ...fields.answers, [entry[0]]: +entry[1] };
-      }
-    }
+    if (name === "paywall") fields.paywall = !!value;
+    if (name === "answer") fields.answers = { ...fields.answers, ...(value as object) };
+    if (name === "reader" || name === "segment") lasting.push([name, value]);
   }
-}
+  if (lasting[0] || fields.answers) need("reader")?.(view, lasting);
+};

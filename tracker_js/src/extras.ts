@@ -1,15 +1,30 @@
-import type { ExtraScript, Hooks, Host } from "./host";
-import { onServer, script } from "./settings";
+import type { ExtraScript, Hooks, Host, Parts } from "./host";
+import { onServer, script, settings } from "./settings";
+import { flush, refresh, view } from "./tracker";
 
 export const hooks: Hooks[] = [];
-const loaded: Record<string, boolean> = {};
+export const parts: Host["parts"] = {};
+/** How many extras are on their way. */
+export let loading = 0;
+const asked: Record<string, boolean> = {};
 
-export function loadExtra(name: string, host: Host): void {
-  if (loaded[name]) return;
-  loaded[name] = true;
+export const load = (name: string): void => {
+  if (asked[name]) return;
   const extra = document.createElement("script") as ExtraScript;
-  extra.host = host;
+  asked[name] = true;
+  loading++;
+  extra.host = { settings, hooks, parts, flush, current: () => view };
   extra.nonce = script.nonce;
   extra.src = onServer(`rg-${name}.js`);
+  extra.onload = extra.onerror = () => {
+    loading--;
+    refresh();
+  };
   document.head.append(extra);
-}
+};
+
+/** The part if it has arrived. The page is searched again when it does. */
+export const need = <Name extends keyof Parts>(name: Name): Parts[Name] | undefined => {
+  load(name);
+  return parts[name];
+};

@@ -1,14 +1,18 @@
 // What rg.js offers to the extras that it loads on demand.
-import type { Found } from "./detect";
+import type { Beacon } from "./beacon";
+import type { Call } from "./commands";
+import type { Block, Found } from "./detect";
+import type { findKind } from "./detect/kind";
+import type { Paragraph, View } from "./view";
+import type { Viewport } from "./viewport";
 
 export interface HostView {
-  readonly id: string;
   /** Replaced whenever the page is searched again. */
   readonly found: Found;
   /** Milliseconds counted so far. */
   readonly time: number;
   /** Whether this view fell into the tag's `data-survey` share. */
-  readonly surveyed: boolean;
+  readonly surveyed?: boolean;
   /** The keys of its beacon. `teasers` is cut from the end if the beacon grows too big. */
   readonly fields: Record<string, unknown> & { readonly url: string };
 }
@@ -23,10 +27,29 @@ export interface Hooks {
   fate?: (beacon: string, reply?: Response) => void;
 }
 
+/** Work that few pages need. The extra of each name fills in its part. */
+export interface Parts {
+  /** Matches changed text with the paragraphs that the view has. None: keep them as they are. */
+  edits(view: View, blocks: Block[], create: (block: Block) => Paragraph): Paragraph[] | undefined;
+  /** True if an iframe or a player shows the reader present; false if they have just gone. */
+  embeds(view: View, away: boolean): boolean | undefined;
+  /** Narrows the viewport to an element that scrolls, or notes where it cuts the text off. */
+  frames(viewport: Viewport, element: Element): void;
+  /** Tells what a page is that is not plainly an article. */
+  kinds: typeof findKind;
+  /** Applies the calls that describe the reader, and checks their answers. */
+  reader(view: View, calls: Call[]): void;
+  /** Picks the view when the page holds several articles, and else gives none. */
+  scroll(view: View, isStale: boolean): View | undefined;
+  /** Makes a beacon that is too big coarser, until it fits. */
+  shrink(view: View, toBeacon: (view: View) => Beacon): string;
+}
+
 export interface Host {
   /** The data attributes of the script tag. */
   readonly settings: DOMStringMap;
   readonly hooks: Hooks[];
+  readonly parts: Partial<Parts>;
   /** None before the page is seen, before consent, and after an opt-out. */
   current(): HostView | undefined;
   /** Sends the current view's beacon now. */

@@ -1,12 +1,10 @@
-// An optimiser that bundles or inlines the script leaves no usable currentScript.
-const current = document.currentScript;
-export const script = (
-  current?.dataset.site
-    ? current
-    : document.querySelector('script[data-site]:is([data-api],[src*="rg.js"])') || current
-) as HTMLScriptElement;
+import { all } from "./detect/dom";
 
-export const settings: DOMStringMap = script?.dataset || {};
+// An optimiser that bundles or inlines the script leaves currentScript without our attributes.
+export const script = (all(document, "script[data-site][data-api]")[0] ||
+  document.currentScript) as HTMLScriptElement;
+
+export const settings: DOMStringMap = script?.dataset;
 
 /** A URL on the Readgauge server. `data-api` is its origin, or the URL of its `/collect`. */
 export const onServer = (name: string): string =>

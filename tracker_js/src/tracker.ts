@@ -1,22 +1,15 @@
 // The running state. Events settle the time so far and ask for a look; a look reads the page,
 // and the time since it was last settled belongs to what the look finds.
-import { guarded, now, rectOf } from "./browser";
+import { guarded, now } from "./browser";
 import { differ, remap } from "./canvas";
-import { applyCommands } from "./commands";
-import { isAllowed } from "./consent";
-import { describe } from "./describe";
-import { hasTeasers } from "./detect";
-import { hooks, loadExtra } from "./extras";
+import { applyCommands, isAllowed } from "./commands";
+import { hooks, load, loading, parts } from "./extras";
 import { closeGap } from "./gaps";
-import type { Host } from "./host";
-import { isPlaying } from "./interactions";
-import { type Change, measure } from "./layout";
-import { follow } from "./navigation";
-import { checkFocus, isAway, isSeen, setAway } from "./presence";
-import { settings } from "./settings";
-import { beginStop, SHIFTED } from "./stops";
+import { measure } from "./layout";
+import { expireSearch, follow } from "./navigation";
+import { beginStop, CONTINUES } from "./stops";
 import { drain, send, unsent } from "./transport";
-import type { View } from "./view";
+import type { Stop, View } from "./view";
 import { readViewport } from "./viewport";
 
 /** A look comes after the frame, when the layout is clean, and so forces none. */
@@ -28,133 +21,132 @@ const SILENCE_MS = 75_000;
 const MAX_VIEW_MS = 86_400_000;
 
 export let view: View | undefined;
-let counting = false;
+/** The stop that time is counted for. */
+let running: Stop | undefined;
 let settledAt = 0;
-let inputAt = 0;
-let lookIsDue = false;
-let scrolled = 0;
-let outline = "";
-let change: Change | undefined;
+let presentAt: number;
+let lookIsDue = 0;
+let lastPosition: number;
+let left: boolean;
+/** Another window has the focus. A page that never had it is being read all the same. */
+let away: boolean;
 
-export const host: Host = {
-  settings,
-  hooks,
-  current: () => view,
-  flush() {
-    update();
-    if (view) send(view, !view.live);
-  },
-};
-
-function settle(): void {
-  const elapsed = now() - settledAt;
-  const stop = view?.stops.at(-1);
-  settledAt += elapsed;
-  if (view && stop && counting && !isAway() && elapsed > 0 && elapsed < SLEEP_MS) {
-    const ms = Math.min(elapsed, MAX_VIEW_MS - view.time);
-    stop.ms += ms;
+const settle = (): void => {
+  const ms = now() - settledAt;
+  settledAt += ms;
+  if (view && running && !away && ms < SLEEP_MS && view.time + ms < MAX_VIEW_MS) {
+    running.ms += ms;
     view.time += ms;
     for (const hook of hooks) hook.time?.(view, ms);
   }
-}
+};
 
-function notePresence(): void {
-  inputAt = now();
-  setAway(false);
+const notePresence = (): void => {
+  presentAt = now();
+  away = false;
   if (view) closeGap(view);
-}
+};
 
-export function noteInput(): void {
+export const noteInput = (): void => {
   if (!lookIsDue) settle();
   notePresence();
-}
+};
 
-/** Records where the reader is. Returns whether any of the page can be read. */
-function locate(current: View, thorough: boolean): boolean {
-  const { found, stops } = current;
-  const body = (found.kind !== "page" && found.body) || document.body;
-  const viewport = readViewport(body);
-  const covered = viewport.bottom - viewport.top < 1;
-  // A dialog often locks the page in a layout of its own.
-  if (covered && stops[0]) return false;
+/** Records where the reader is. Returns no stop when nothing can be read. */
+const locate = (view: View): Stop | undefined => {
+  const { found } = view;
+  const body = found.body || document.body;
+  const viewport = readViewport(body, found.blocks.at(-1)?.element.parentElement || body);
+  // A dialog often locks the page in a layout of its own, which is better not measured.
+  if (viewport.bottom <= viewport.top) return undefined;
+  const changed = measure(view, viewport);
+  if (changed === undefined) return undefined;
 
-  // While the reader scrolls, the text is measured again only if its outline has changed.
-  const rect = rectOf(body);
-  const latest = `${[rect.top + viewport.offset, rect.width, rect.height].map(Math.round)}`;
-  if (thorough || latest !== outline) change = measure(current, viewport.offset);
-  else change &&= {};
-  outline = latest;
-  if (covered || !change) return false;
-
-  const box = remap(current.slots, viewport);
-  const stop = stops.at(-1);
+  const { trail } = view;
+  const stop = trail.at(-1);
+  const box = remap(view.slots, viewport, viewport.offset);
   const moved = !stop || differ(stop.top, box.top);
   // Scroll anchoring changes the offset too, but leaves the same text on the screen.
-  const byReader = moved && differ(scrolled, viewport.scrolled);
-  scrolled = viewport.scrolled;
+  const position = viewport.offset + (visualViewport as VisualViewport).offsetTop;
+  const byReader = moved && position !== lastPosition;
+  lastPosition = position;
   if (byReader) notePresence();
-  if (moved || change.toggled || differ(stop.bottom, box.bottom)) {
-    beginStop(stops, box, stop && (change.moved || !byReader) ? SHIFTED : 0);
+  if (moved || changed || differ(stop.bottom, box.bottom)) {
+    beginStop(trail, box, byReader && !changed ? 0 : CONTINUES);
   }
-  return true;
-}
+  return trail.at(-1);
+};
 
-function look(thorough: boolean): void {
-  counting = false;
+export const look = (): void => {
+  const before = view;
+  const isSeen =
+    !left &&
+    document.visibilityState === "visible" &&
+    !(document as { prerendering?: boolean }).prerendering;
+  running = undefined;
   if (!isAllowed()) {
     view = undefined;
     unsent.clear();
-  } else if (!isSeen()) {
-    if (view?.live) {
-      applyCommands(view);
-      send(view, true);
-    }
-  } else {
-    const before = view;
-    const foundBefore = view?.found;
-    view = follow(view, thorough);
-    if (before?.live && before !== view) send(before, true);
-    if (before !== view || !view.live) notePresence();
+  } else if (isSeen) {
+    view = follow(view);
+    const isPresent = parts.embeds?.(view, away);
+    if (isPresent || !view.live) notePresence();
+    else if (isPresent === false) away = true;
     view.live = true;
-    const isNew = view.found !== foundBefore;
-    if (thorough || isNew) describe(view);
-    if (checkFocus(view)) notePresence();
     applyCommands(view);
-    counting = locate(view, thorough || isNew);
-    settle();
-    if (thorough && !isAway() && isPlaying(view)) notePresence();
-    if (settledAt >= view.due && settledAt - inputAt < SILENCE_MS) send(view);
-    if (isNew && hasTeasers(view.found, settings)) loadExtra("teasers", host);
-    if (view.surveyed && view.paragraphs[0]) loadExtra("survey", host);
+    running = locate(view);
   }
   settle();
-}
-
-export function tick(): void {
+  if (view && before?.live && (before !== view || !isSeen)) send(before, true);
+  if (view?.live && !loading && settledAt >= view.due && settledAt - presentAt < SILENCE_MS) {
+    send(view);
+  }
   drain();
-  look(true);
-}
+};
 
 /** Looks at once. */
-export function update(): void {
+export const update = (): void => {
   settle();
-  look(true);
-}
+  look();
+};
 
-export function lookSoon(): void {
+export const refresh = guarded(() => {
+  expireSearch();
+  update();
+});
+
+export const lookSoon = (): void => {
   if (lookIsDue) return;
   settle();
-  lookIsDue = true;
-  setTimeout(
+  lookIsDue = setTimeout(
     guarded(() => {
-      lookIsDue = false;
-      look(false);
+      lookIsDue = 0;
+      look();
     }),
     LOOK_DELAY_MS,
   );
-}
+};
 
-/** A page that comes back from the back and forward cache is read anew. */
-export function forgetView(): void {
-  view = undefined;
-}
+/** For `pagehide` and `pageshow`. A page that comes back from the browser's cache is read anew. */
+export const noteTransition = (event: Event): void => {
+  const wasLeft = left;
+  left = event.type === "pagehide";
+  if (wasLeft && !left) view = undefined;
+  update();
+  drain(left);
+};
+
+/** For `focus` and `blur`. */
+export const noteFocus = (event: Event): void => {
+  if (event.target !== window) return;
+  lookSoon();
+  away = event.type === "blur";
+  // The focus may have gone into an iframe that the search has not seen.
+  if (away) load("embeds");
+  else notePresence();
+};
+
+export const flush = (): void => {
+  if (view) view.due = 0;
+  update();
+};

@@ -1,57 +1,56 @@
-import { makeBeacon } from "./beacon";
+import { toBeacon } from "./beacon";
 import { now } from "./browser";
-import { hooks } from "./extras";
+import { hooks, need } from "./extras";
 import { onServer } from "./settings";
 import type { View } from "./view";
 
 const HEARTBEAT_MS = 14_500; // so that the tick after it comes within 15 s
-const MAX_BACK_OFF_S = 60;
+const MAX_BACK_OFF_MS = 60_000;
 const MAX_UNSENT = 10;
+/** In characters: where the shrinker is fetched, and up to where a beacon fits without it. */
+const GROWING = 8000;
+const SAFE = 13_000;
 
 /** Beacons are cumulative, so only the latest of each view waits. */
 export const unsent = new Map<View, string>();
-let failures = 0;
+let backOff = 0;
 let retryAt = 0;
 
-function keep(view: View, beacon: string): void {
-  if (unsent.set(view, beacon).size > MAX_UNSENT) unsent.delete([...unsent.keys()][0] as View);
-}
-
-async function post(beacon: string, view: View): Promise<void> {
+const post = async (beacon: string, view: View): Promise<void> => {
   const { seq } = view.fields;
-  let reply: Response | undefined;
   unsent.delete(view);
-  try {
-    // keepalive lets the request outlive the page.
-    reply = await fetch(onServer("collect"), {
-      method: "POST",
-      body: beacon,
-      keepalive: true,
-      credentials: "omit",
-    });
-  } catch {}
-  if (reply && reply.status < 500 && reply.status !== 429) failures = retryAt = 0;
+  // keepalive lets the request outlive the page.
+  const reply = await fetch(onServer("collect"), {
+    method: "POST",
+    body: beacon,
+    keepalive: true,
+    credentials: "omit",
+  }).catch(() => undefined);
+  if (reply && reply.status < 429) backOff = retryAt = 0;
   else {
-    const asked = Number(reply?.headers.get("Retry-After")) || 0;
     // The jitter keeps a crowd from coming back at the same moment.
-    const backOff = Math.min(2 ** ++failures, MAX_BACK_OFF_S) * (1 - Math.random() / 2);
-    retryAt = now() + 1000 * Math.max(asked, backOff);
-    if (seq === view.fields.seq) keep(view, beacon);
+    backOff = Math.min(backOff * 2 + 1000 * Math.random() + 1000, MAX_BACK_OFF_MS);
+    retryAt = now() + Math.max(backOff, +(reply?.headers.get("Retry-After") as string) * 1000 || 0);
+    if (seq === view.fields.seq && unsent.size < MAX_UNSENT) unsent.set(view, beacon);
   }
   for (const hook of hooks) hook.fate?.(beacon, reply);
-}
+};
 
 /** `urgent` ignores the back-off: there may be no later chance. */
-export function drain(urgent?: boolean): void {
+export const drain = (urgent?: boolean): void => {
   if (urgent || now() >= retryAt) unsent.forEach(post);
-}
+};
 
-export function send(view: View, end = false): void {
+export const send = (view: View, end?: boolean): void => {
   for (const hook of hooks) hook.send?.(view);
-  view.fields.end = +end;
+  view.fields.end = end;
   view.live = !end;
   view.due = end ? 0 : now() + HEARTBEAT_MS;
-  keep(view, makeBeacon(view));
-  view.fields.seq++;
+  const whole = JSON.stringify(toBeacon(view));
+  const shrunk = whole.length > GROWING && need("shrink")?.(view, toBeacon);
+  if (shrunk || whole.length < SAFE) {
+    unsent.set(view, shrunk || whole);
+    view.fields.seq++;
+  } else view.due = 0;
   drain(end);
-}
+};

@@ -1,11 +1,9 @@
-import { html } from "./browser";
 import type { Box, Knot } from "./canvas";
 import type { Block, Found } from "./detect";
-import { settings } from "./settings";
 
 export interface Paragraph extends Block {
   /** Letters and hash. */
-  print: [number, string];
+  mark: [number, string];
   /** None until the page has laid the paragraph out. */
   box?: Box;
   /** The times at which it was hidden and shown, in turn. Odd length: it is hidden now. */
@@ -16,6 +14,8 @@ export interface Stop extends Box {
   ms: number;
   flags: number;
 }
+
+export type Gap = [start: number, length: number];
 
 /** The beacon's keys that are sent as they stand. Extras add theirs. */
 export interface Fields extends Record<string, unknown> {
@@ -28,53 +28,45 @@ export interface Fields extends Record<string, unknown> {
 }
 
 export interface View {
-  id: string;
   found: Found;
+  /** Its part of a page that holds several articles. */
+  root?: Element;
   fields: Fields;
-  surveyed: boolean;
-  lang: string;
-  /** It began under the URL of the article before, which the site has yet to replace. */
-  borrowed?: boolean;
-  paragraphs: Paragraph[];
+  surveyed?: boolean;
+  passages: Paragraph[];
   /** From the page to the canvas, which also has a slot for each paragraph that has gone. */
   slots: Knot[];
-  comments?: Box;
-  stops: Stop[];
-  gaps: [start: number, length: number][];
+  trail: Stop[];
+  lulls: Gap[];
   time: number;
   inputAt: number;
   /** When the next heartbeat is due, on the monotonic clock. */
   due: number;
-  /** Whether the latest beacon left the view open. */
+  /** False once its end was sent, until it resumes. */
   live?: boolean;
 }
 
-export const createView = (found: Found, url: string, ref: string): View => {
-  // crypto.randomUUID is missing on plain HTTP.
-  const id = crypto
-    .getRandomValues(new Uint8Array(32))
-    .reduce((digits, byte) => digits + (byte % 16).toString(16), "");
-  return {
-    id,
-    found,
-    fields: {
-      v: 1,
-      view: id,
-      seq: 0,
-      site: settings.site,
-      url,
-      ref: ref.slice(0, 2000),
-      interactions: 0,
-      clicks: [],
-    },
-    surveyed: Math.random() < Number(settings.survey),
-    lang: html.lang,
-    paragraphs: [],
-    slots: [],
-    stops: [],
-    gaps: [],
-    time: 0,
-    inputAt: 0,
-    due: 0,
-  };
-};
+export const createView = (site: unknown, url: string, ref: string): View => ({
+  // The search that follows at once sets it.
+  found: undefined as never,
+  fields: {
+    v: 1,
+    // Decimal digits are hex digits too, and crypto.randomUUID is missing on plain HTTP.
+    view: crypto.getRandomValues(new Uint32Array(32)).join("").slice(-32),
+    site,
+    gpc: (navigator as { globalPrivacyControl?: boolean }).globalPrivacyControl,
+    touch: navigator.maxTouchPoints > 1,
+    seq: 0,
+    url,
+    ref: ref.slice(0, 2000),
+    interactions: 0,
+    clicks: [],
+  },
+  passages: [],
+  slots: [],
+  trail: [],
+  lulls: [],
+  time: 0,
+  inputAt: 0,
+  due: 0,
+});
