@@ -15,7 +15,7 @@ const STATIC = join(import.meta.dirname, "../app/collect/static");
 // Properties of our own objects that never meet the DOM or a beacon. All bundles shorten them alike.
 const PRIVATE = `element fields found time trail passages blocks first last plain linked box toggles
   mark slots lulls inputAt due live flags ms surveyed hooks parts settings current
-  flush fate send offset fold isSummary isStory isLive runs root`.split(/\s+/);
+  flush fate send offset fold isSummary root`.split(/\s+/);
 // Lower case only, the commonest letters first: longer than terser's names, but smaller gzipped.
 const LETTERS = "etonrailscmdpuhfgbvywkxqjz";
 const shortName = (index) =>

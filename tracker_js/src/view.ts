@@ -46,27 +46,27 @@ export interface View {
   live?: boolean;
 }
 
-export const createView = (site: unknown, url: string, ref: string): View => ({
-  // The search that follows at once sets it.
-  found: undefined as never,
-  fields: {
-    v: 1,
-    // Decimal digits are hex digits too, and crypto.randomUUID is missing on plain HTTP.
-    view: crypto.getRandomValues(new Uint32Array(32)).join("").slice(-32),
-    site,
-    gpc: (navigator as { globalPrivacyControl?: boolean }).globalPrivacyControl,
-    touch: navigator.maxTouchPoints > 1,
-    seq: 0,
-    url,
-    ref: ref.slice(0, 2000),
-    interactions: 0,
-    clicks: [],
-  },
-  passages: [],
-  slots: [],
-  trail: [],
-  lulls: [],
-  time: 0,
-  inputAt: 0,
-  due: 0,
-});
+/** It lacks `found` until the search that follows at once. */
+export const createView = (site: unknown, url: string, ref: string): View =>
+  ({
+    fields: {
+      v: 1,
+      // Decimal digits are hex digits too, and crypto.randomUUID is missing on plain HTTP.
+      view: crypto.getRandomValues(new Uint32Array(32)).join("").slice(-32),
+      site,
+      gpc: (navigator as { globalPrivacyControl?: boolean }).globalPrivacyControl,
+      touch: navigator.maxTouchPoints > 1,
+      seq: 0,
+      url,
+      ref: ref.slice(0, 2000),
+      interactions: 0,
+      clicks: [],
+    },
+    passages: [],
+    slots: [],
+    trail: [],
+    lulls: [],
+    time: 0,
+    inputAt: 0,
+    due: 0,
+  }) as Omit<View, "found"> as View;
