@@ -62,14 +62,11 @@ def require_same_origin(request: Request) -> None:
 
 _bearer = HTTPBearer(auto_error=False, description="From `readgauge token create`.")
 _cookie = APIKeyCookie(name=SESSION_COOKIE, auto_error=False, description="From the login page.")
+Bearer = Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)]
+Session = Annotated[str | None, Depends(_cookie)]
 
 
-def identify(
-    request: Request,
-    conn: Db,
-    bearer: Annotated[HTTPAuthorizationCredentials | None, Depends(_bearer)],
-    session: Annotated[str | None, Depends(_cookie)],
-) -> Caller:
+def identify(request: Request, conn: Db, bearer: Bearer, session: Session) -> Caller:
     if bearer:
         return Caller(None, [token_grant(conn, bearer.credentials)])
     if session and (user := session_user(conn, session)):

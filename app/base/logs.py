@@ -1,12 +1,23 @@
 """Structured logs on stderr, so that stdout holds only a command's result."""
 
 import logging
+import sys
 
 import structlog
 
 from app.base.settings import settings
 
 log: structlog.stdlib.BoundLogger = structlog.stdlib.get_logger("readgauge")
+
+
+class _StderrHandler(logging.Handler):
+    """Looks stderr up for each line, since a progress bar replaces it while it shows."""
+
+    def emit(self, record: logging.LogRecord) -> None:
+        try:
+            sys.stderr.write(f"{self.format(record)}\n")
+        except Exception:
+            self.handleError(record)
 
 
 def configure_logs() -> None:
@@ -23,7 +34,7 @@ def configure_logs() -> None:
         processors=[*stamps, structlog.stdlib.ProcessorFormatter.wrap_for_formatter],
         logger_factory=structlog.stdlib.LoggerFactory(),
     )
-    handler = logging.StreamHandler()
+    handler = _StderrHandler()
     handler.setFormatter(
         structlog.stdlib.ProcessorFormatter(
             foreign_pre_chain=stamps,

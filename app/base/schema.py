@@ -1,10 +1,13 @@
 """Brings the database's schema up to date."""
 
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from importlib.resources import files
 
-from app.base.database import Connection, connect, one
+from app.base.database import Connection, Lock, connect, lock, one
 from app.base.errors import Conflict
 from app.base.logs import log
+from app.base.ownership import mark_new_objects, schema_objects
 
 MIGRATIONS = files("app.migrations")
 
@@ -16,32 +19,58 @@ def known_revisions() -> list[str]:
 
 
 def current_revision(conn: Connection) -> str | None:
-    if one(conn, "SELECT to_regclass('alembic_version') AS name").name is None:
+    # Not to_regclass, whose cache may miss a table that was created while we waited for a lock.
+    query = """SELECT EXISTS (SELECT FROM pg_tables WHERE tablename = 'alembic_version'
+                              AND schemaname = current_schema())"""
+    if not one(conn, query).exists:
         return None
     row = conn.execute("SELECT version_num FROM alembic_version").fetchone()
     return row and row.version_num
 
 
+def check_known(revision: str, holder: str = "database") -> None:
+    if revision not in known_revisions():
+        raise Conflict(
+            f"The {holder} is from a newer release (schema {revision}; this one knows "
+            f"{known_revisions()[-1]}). Upgrade Readgauge."
+        )
+
+
 def migrate(target: str | None = None) -> None:
     """Apply the missing migrations up to `target`, or all, in one transaction."""
-    known = known_revisions()
-    target = target or known[-1]
+    target = target or known_revisions()[-1]
     with connect() as conn:
+        if current_revision(conn) == target:
+            return
+    with changing_schema() as (conn, upgrade):
+        # Of two processes that start together, the second now finds nothing to do.
         current = current_revision(conn)
-    if current == target:
-        return
-    if current and current not in known:
-        raise Conflict(
-            f"The database is from a newer release (schema {current}; this one knows "
-            f"{known[-1]}). Upgrade Readgauge."
-        )
-    if current:
-        log.info("Upgrading the database", schema=current, to=target)
-    else:
-        log.info("Creating an empty database")
+        if current is None:
+            log.info("Creating an empty database")
+        elif current != target:
+            check_known(current)
+            log.info("Upgrading the database", schema=current, to=target)
+        upgrade(target)
 
+
+@contextmanager
+def changing_schema() -> Iterator[tuple[Connection, Callable[[str], None]]]:
+    """A transaction that excludes other migrations, and a function that upgrades within it."""
     from alembic import command, config
+    from sqlalchemy import NullPool, create_engine
 
-    alembic = config.Config()
-    alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
-    command.upgrade(alembic, target)
+    with connect() as conn:
+        if (encoding := conn.info.parameter_status("server_encoding")) != "UTF8":
+            raise Conflict(f"The database's encoding is {encoding}. Create it with ENCODING UTF8.")
+        engine = create_engine("postgresql+psycopg://", creator=lambda: conn, poolclass=NullPool)
+        with engine.begin() as connection:
+            lock(conn, Lock.MIGRATION)
+            alembic = config.Config(attributes={"connection": connection})
+            alembic.set_main_option("script_location", str(MIGRATIONS).replace("%", "%%"))
+
+            def upgrade(target: str) -> None:
+                before = schema_objects(conn)
+                command.upgrade(alembic, target)
+                mark_new_objects(conn, before)
+
+            yield conn, upgrade

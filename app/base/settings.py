@@ -54,7 +54,8 @@ class Settings(BaseSettings):
         "`CF-IPCountry`. Without it, the country is that of the address's registration.",
     )
     fetch_articles: bool = Field(
-        True, description="`false` stops all fetching, for sites that send their texts themselves."
+        default=True,
+        description="`false` stops all fetching, for sites that send their texts themselves.",
     )
     fetch_private: CommaSeparated[str] = Field(
         default=[],

@@ -1,6 +1,7 @@
 """The FastAPI application: every feature's routes, and how their errors are told."""
 
 from importlib.metadata import version
+from typing import Any
 
 import psycopg
 from fastapi import FastAPI, Request
@@ -13,6 +14,7 @@ from app.base.errors import NotSignedIn, UserError
 from app.base.features import feature_modules
 from app.base.logs import log
 from app.base.text import storable
+from app.collect.openapi import collect_operation
 from app.server.forwarding import PublicAddress
 from app.server.guards import BodyLimit, SecurityHeaders
 
@@ -36,6 +38,14 @@ def create_api(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
     api.add_middleware(BodyLimit)
     api.add_middleware(SecurityHeaders)
     api.add_middleware(PublicAddress)
+    describe_routes = api.openapi
+
+    def describe() -> dict[str, Any]:
+        description = describe_routes()
+        description["paths"]["/collect"] = {"post": collect_operation()}
+        return description
+
+    api.openapi = describe  # type: ignore[method-assign]
     return api
 
 

@@ -3,6 +3,7 @@ from typing import Annotated
 import typer
 
 from app.base.cli import cli
+from app.base.errors import Unavailable
 
 PortOption = Annotated[int, typer.Option(min=0, max=65535, help="0 takes any free port.")]
 
@@ -25,8 +26,21 @@ def serve(
 
 
 @cli.command()
-def worker() -> None:
+def worker(
+    check: Annotated[
+        bool, typer.Option("--check", help="Only ask whether a worker is running; fail if none is.")
+    ] = False,
+) -> None:
     """Turn beacons into views, and run background jobs. Any number may run."""
-    from app.server.working import work
+    if check:
+        from app.base.database import connect
+        from app.base.job_recovery import running_workers
+        from app.base.schema import current_revision
 
-    work()
+        with connect() as conn:
+            if not (current_revision(conn) and running_workers(conn)):
+                raise Unavailable("No worker is running.")
+    else:
+        from app.server.working import work
+
+        work()

@@ -5,7 +5,6 @@ import os
 import signal
 import threading
 from contextlib import suppress
-from importlib.util import find_spec
 
 import psycopg
 
@@ -14,6 +13,7 @@ from app.base.job_recovery import retry_stalled_jobs
 from app.base.jobs import ended_runs, run_jobs
 from app.base.logs import log
 from app.base.startup import start
+from app.pageviews.worker import count_views
 from app.server.supervisor import Supervisor
 
 RETRY_SECONDS = 1
@@ -25,7 +25,7 @@ def work() -> None:
     """Run until SIGTERM or Ctrl-C, whatever happens to the database meanwhile."""
     start()
     stop = threading.Event()
-    counting = threading.Thread(target=_keep_counting, args=[stop], name="views", daemon=True)
+    counting = threading.Thread(target=count_views, args=[stop], name="views", daemon=True)
     supervisor = Supervisor([], is_stopping=stop.is_set)
     supervisor.start()
     counting.start()
@@ -37,19 +37,6 @@ def work() -> None:
         stop.set()
         counting.join()
         supervisor.stop()
-
-
-def _keep_counting(stop: threading.Event) -> None:
-    if not (find_spec("app.pageviews") and find_spec("app.pageviews.worker")):
-        return
-    from app.pageviews.worker import count_views
-
-    while not stop.is_set():
-        try:
-            count_views(stop)
-        except Exception:
-            log.exception("Counting views failed; trying again")
-            stop.wait(RETRY_SECONDS)
 
 
 def _keep_recovering(stop: threading.Event) -> None:

@@ -8,6 +8,14 @@ down_revision = "0010"
 
 def upgrade() -> None:
     op.execute("""
+        -- A site without a row, or a null, keeps everything.
+        CREATE TABLE retention (
+            site_id integer PRIMARY KEY REFERENCES sites ON DELETE CASCADE,
+            trace_months integer,
+            view_months integer,
+            traces_gone_before date
+        );
+
         -- A running job gives up its queueing lock, or its retry would clash with a waiting twin.
         CREATE FUNCTION free_queueing_lock() RETURNS trigger LANGUAGE plpgsql
             AS 'BEGIN NEW.queueing_lock = NULL; RETURN NEW; END';

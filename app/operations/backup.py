@@ -1,0 +1,100 @@
+"""Writes the whole installation to one file, as it was at one moment, while all goes on."""
+
+import io
+import os
+import zipfile
+from collections.abc import Callable
+from pathlib import Path
+from tempfile import NamedTemporaryFile
+from typing import IO
+
+from app.base.database import Connection, connect, one
+from app.base.errors import BadInput, Conflict
+from app.base.ownership import MARK
+from app.base.schema import check_known, current_revision
+from app.operations.archive import BLOCK_BYTES, MANIFEST, Manifest, SavedTable
+from app.operations.tables import our_tables
+
+# Salts would lead from a reader's hash to an address. The rest must not come back to life.
+LEFT_OUT = ("salts", "sessions", "password_links", "login_attempts", "alembic_version")
+# They swell while a snapshot is held, and never shrink by themselves.
+QUEUES = ("inbox", "open_views")
+
+Progress = Callable[[int, int], None]
+
+
+def back_up(path: Path, *, replace: bool = False, progress: Progress = lambda *_: None) -> None:
+    """A failure leaves nothing behind, and an earlier file as it was."""
+    if path.exists() and not path.is_file():
+        raise BadInput(f"{path} is no ordinary file. Name the backup's own file.")
+    if path.exists() and not replace and not _is_backup(path):
+        raise Conflict(f"{path} exists and is no backup. Choose another name, or pass --force.")
+    path = path.resolve()
+    try:
+        # Such a file is open to its owner alone.
+        with NamedTemporaryFile(dir=path.parent, prefix=".readgauge-", delete=False) as draft:
+            try:
+                _write(draft, progress)
+                draft.flush()
+                os.fsync(draft.fileno())
+                Path(draft.name).replace(path)
+            finally:
+                Path(draft.name).unlink(missing_ok=True)
+    except OSError as error:
+        raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
+    with connect(autocommit=True) as conn:
+        for table in our_tables(conn):
+            if table.name in QUEUES:
+                conn.execute(f"VACUUM (TRUNCATE, SKIP_LOCKED) {table.name}")
+
+
+def _is_backup(path: Path) -> bool:
+    return zipfile.is_zipfile(path) and (zipfile.Path(path) / MANIFEST).exists()
+
+
+def _write(file: IO[bytes], progress: Progress) -> None:
+    with (
+        connect() as conn,
+        zipfile.ZipFile(file, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as out,
+    ):
+        manifest = _take_snapshot(conn)
+        out.writestr(MANIFEST, manifest.model_dump_json(indent=1))
+        for done, table in enumerate(manifest.tables):
+            progress(done, len(manifest.tables))
+            with (
+                out.open(table.member, "w", force_zip64=True) as member,
+                io.BufferedWriter(member, BLOCK_BYTES) as buffered,
+                conn.cursor().copy(table.copy_statement("TO STDOUT")) as rows,
+            ):
+                buffered.writelines(rows)
+
+
+def _take_snapshot(conn: Connection) -> Manifest:
+    # No migration first: a backup is what one takes before an upgrade.
+    if not (revision := current_revision(conn)):
+        raise Conflict("This database holds no Readgauge. Check DATABASE_URL or the data folder.")
+    check_known(revision)
+    names = ", ".join(table.name for table in our_tables(conn) if not table.parent)
+    conn.commit()
+    # Locked before the snapshot is taken, so that no table or partition changes under it.
+    conn.execute(
+        f"""SET TRANSACTION ISOLATION LEVEL REPEATABLE READ, READ ONLY;
+            SET LOCAL statement_timeout = 0; SET LOCAL DateStyle = ISO;
+            LOCK {names} IN ACCESS SHARE MODE"""
+    )
+    sequences = conn.execute(
+        """SELECT quote_ident(sequencename), last_value FROM pg_sequences
+           WHERE schemaname = current_schema() AND last_value IS NOT NULL AND obj_description(
+               format('%%I.%%I', schemaname, sequencename)::regclass, 'pg_class') = %s""",
+        [MARK],
+    )
+    return Manifest(
+        revision=current_revision(conn) or revision,
+        taken_at=one(conn, "SELECT now()").now,
+        tables=[
+            SavedTable.model_validate(table, from_attributes=True)
+            for table in our_tables(conn)
+            if not table.is_partitioned and table.name not in LEFT_OUT
+        ],
+        sequences=dict(sequences.fetchall()),
+    )

@@ -1,0 +1,121 @@
+"""Replaces the installation by a backup, in one transaction: wholly or not at all."""
+
+import shutil
+import zipfile
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+import psycopg
+from pydantic import ValidationError
+
+from app.base.database import Connection, one
+from app.base.errors import BadInput, Conflict
+from app.base.ownership import drop_our_objects
+from app.base.schema import changing_schema, check_known, known_revisions
+from app.operations.archive import BLOCK_BYTES, MANIFEST, Manifest, SavedTable
+from app.operations.backup import Progress
+from app.operations.tables import our_tables
+from app.operations.workers import pause_counting
+
+
+def restore(path: Path, *, replace: bool = False, progress: Progress = lambda *_: None) -> Manifest:
+    """A backup from an older release is loaded into that release's schema, and then migrated."""
+    try:
+        with zipfile.ZipFile(path) as archive:
+            manifest = Manifest.model_validate_json(archive.read(MANIFEST))
+            check_known(manifest.revision, "backup")
+            while True:
+                try:
+                    _replace_all(archive, manifest, replace, progress)
+                    return manifest
+                except psycopg.errors.DeadlockDetected:
+                    continue  # With a request to a running `serve`, which has now gone through.
+    except OSError as error:
+        raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
+    except (
+        zipfile.BadZipFile,
+        zlib.error,
+        EOFError,
+        KeyError,
+        ValidationError,
+        psycopg.DataError,
+        psycopg.IntegrityError,
+    ) as error:
+        cause = str(error).partition("\n")[0]
+        raise BadInput(
+            f"{path} is damaged, or no backup of Readgauge ({cause}). Nothing changed."
+        ) from error
+
+
+def _replace_all(
+    archive: zipfile.ZipFile, manifest: Manifest, replace: bool, progress: Progress
+) -> None:
+    with changing_schema() as (conn, upgrade):
+        conn.execute("SET LOCAL statement_timeout = 0; SET LOCAL maintenance_work_mem = '256MB'")
+        pause_counting(conn)
+        if not replace:
+            _refuse_to_overwrite(conn)
+        drop_our_objects(conn)
+        upgrade(manifest.revision)
+        present = {table.name for table in our_tables(conn)}
+        with _references_checked_afterwards(conn):
+            for done, table in enumerate(manifest.tables):
+                progress(done, len(manifest.tables))
+                _load(conn, archive, table, is_present=table.name in present)
+        for name, value in manifest.sequences.items():
+            conn.execute("SELECT setval(%s, %s)", [name, value])
+        upgrade(known_revisions()[-1])
+        conn.execute("ANALYZE " + ", ".join(t.name for t in our_tables(conn) if not t.parent))
+
+
+def _refuse_to_overwrite(conn: Connection) -> None:
+    if not any(table.name == "sites" for table in our_tables(conn)):
+        return
+    conn.execute("LOCK sites, users IN SHARE MODE")
+    held = one(
+        conn, "SELECT (SELECT count(*) FROM sites) sites, (SELECT count(*) FROM users) users"
+    )
+    if held.sites or held.users:
+        raise Conflict(
+            f"This database is in use (sites: {held.sites}, users: {held.users}). To replace all "
+            "that it holds by the backup, pass --force."
+        )
+
+
+@contextmanager
+def _references_checked_afterwards(conn: Connection) -> Iterator[None]:
+    """So that tables load in any order, and each foreign key is checked in one pass."""
+    keys = conn.execute(
+        """SELECT conrelid::regclass::text AS owner, quote_ident(conname) AS name,
+                  pg_get_constraintdef(oid) AS definition
+           FROM pg_constraint WHERE contype = 'f' AND conparentid = 0
+             AND conrelid = ANY(%s::regclass[])""",
+        [[table.name for table in our_tables(conn)]],
+    ).fetchall()
+    for key in keys:
+        conn.execute(f"ALTER TABLE {key.owner} DROP CONSTRAINT {key.name}")
+    yield
+    for key in keys:
+        conn.execute(f"ALTER TABLE {key.owner} ADD CONSTRAINT {key.name} {key.definition}")
+
+
+def _load(conn: Connection, archive: zipfile.ZipFile, table: SavedTable, is_present: bool) -> None:
+    if is_present:
+        # The backup holds whatever a migration or a trigger has put there.
+        conn.execute(f"DELETE FROM {table.name}; ALTER TABLE {table.name} DISABLE TRIGGER USER")
+    elif table.parent:
+        conn.execute(f"CREATE TABLE {table.name} (LIKE {table.parent} INCLUDING DEFAULTS)")
+    else:
+        raise KeyError(table.name)
+    with (
+        archive.open(table.member) as member,
+        conn.cursor().copy(table.copy_statement("FROM STDIN")) as rows,
+    ):
+        shutil.copyfileobj(member, rows, BLOCK_BYTES)
+    if is_present:
+        conn.execute(f"ALTER TABLE {table.name} ENABLE TRIGGER USER")
+    else:
+        # Attached when it is full, so that its indexes are built in one pass.
+        conn.execute(f"ALTER TABLE {table.parent} ATTACH PARTITION {table.name} {table.bounds}")
