@@ -28,7 +28,7 @@ _CODES: dict[str, type[IntEnum]] = {"device": Device, "source": Source, "kind": 
 
 
 class BreakdownQuery(PagedQuery):
-    by: Annotated[list[Dimension], AS_LIST] = Field(["source"], min_length=1, max_length=7)
+    by: Annotated[list[Dimension], AS_LIST] = Field(default=["source"], min_length=1, max_length=7)
 
 
 class BreakdownRow(Reply):

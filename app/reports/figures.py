@@ -19,7 +19,8 @@ class Reply(BaseModel):
 
 class Rate(LevelShare):
     usual: float | None = Field(
-        None, description="For this length and kind of page and this mix of devices and sources."
+        default=None,
+        description="For this length and kind of page and this mix of devices and sources.",
     )
 
 

@@ -10,8 +10,8 @@ from app.reports.query import ComparedQuery
 
 
 class PagedQuery(ComparedQuery):
-    limit: int = Field(50, ge=1, le=1000)
-    cursor: str | None = Field(None, description="The last reply's `next`.")
+    limit: int = Field(default=50, ge=1, le=1000)
+    cursor: str | None = Field(default=None, description="The last reply's `next`.")
 
     def page_of(self, ranked: NDArray[Any]) -> tuple[list[int], str | None]:
         start = cursor_number(self.cursor) if self.cursor else 0

@@ -37,7 +37,9 @@ class TypicalSequence(Reply):
 class Pattern(Reply):
     name: str
     weight: float = Field(description="Its share of the views that the model was trained on.")
-    share: float | None = Field(None, description="Its share of the views that pass the filters.")
+    share: float | None = Field(
+        default=None, description="Its share of the views that pass the filters."
+    )
     transitions: dict[str, dict[str, float]] = Field(
         description="From `start` or an area, to an area or `leave`."
     )

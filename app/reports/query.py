@@ -52,7 +52,7 @@ def _one_of(codes: type[IntEnum]) -> tuple[AfterValidator, WithJsonSchema]:
 
 
 def _filter(description: str) -> Any:
-    return Field([], max_length=MAX_VALUES, description=description)
+    return Field(default=[], max_length=MAX_VALUES, description=description)
 
 
 Day = Annotated[date, BeforeValidator(_day)]
@@ -67,8 +67,10 @@ class Query(BaseModel):
 
     model_config = ConfigDict(extra="forbid", validate_by_name=True)
 
-    first: Day | None = Field(None, alias="from", description="In the site's zone, inclusive.")
-    last: Day | None = Field(None, alias="to", description="Inclusive.")
+    first: Day | None = Field(
+        default=None, alias="from", description="In the site's zone, inclusive."
+    )
+    last: Day | None = Field(default=None, alias="to", description="Inclusive.")
     device: Annotated[list[Annotated[str, *_one_of(Device)]], AS_LIST] = _filter("Class of device.")
     source: Annotated[list[Annotated[str, *_one_of(Source)]], AS_LIST] = _filter(
         "Referrer's class."
@@ -82,10 +84,16 @@ class Query(BaseModel):
     author: Annotated[list[Name], AS_LIST] = _filter("Author.")
     section: Annotated[list[Name], AS_LIST] = _filter("Section.")
     tag: Annotated[list[Name], AS_LIST] = _filter("Tag.")
-    published_from: Day | None = Field(None, description="Articles published on or after this.")
-    published_to: Day | None = Field(None, description="Articles published on or before this.")
-    first_24_hours: bool = Field(False, description="Only each article's first 24 hours.")
-    include_paywalled: bool = Field(False, description="Count paywalled views in the rates.")
+    published_from: Day | None = Field(
+        default=None, description="Articles published on or after this."
+    )
+    published_to: Day | None = Field(
+        default=None, description="Articles published on or before this."
+    )
+    first_24_hours: bool = Field(default=False, description="Only each article's first 24 hours.")
+    include_paywalled: bool = Field(
+        default=False, description="Count paywalled views in the rates."
+    )
 
     @model_validator(mode="before")
     @classmethod
@@ -149,4 +157,4 @@ class Query(BaseModel):
 
 
 class ComparedQuery(Query):
-    compare: bool = Field(False, description="Add the figures of the period before.")
+    compare: bool = Field(default=False, description="Add the figures of the period before.")

@@ -48,7 +48,7 @@ class RankingQuery(PagedQuery):
     sort: Sort = "views"
     order: Literal["desc", "asc"] = "desc"
     search: Annotated[Text, Field(max_length=200)] = Field(
-        "", description="Words in the name, or in an article's title, URL or id."
+        default="", description="Words in the name, or in an article's title, URL or id."
     )
 
 

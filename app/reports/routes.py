@@ -42,7 +42,7 @@ class ExportQuery(Query):
 
 
 class ArticleExportQuery(ExportQuery):
-    text: bool = Field(False, description="Add each article's text.")
+    text: bool = Field(default=False, description="Add each article's text.")
 
 
 @router.get("/reports/totals", summary="The figures of the site, or of a slice of it")
