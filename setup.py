@@ -5,6 +5,7 @@ import platform
 
 from Cython.Build import cythonize
 from setuptools import Extension, find_packages, setup
+from setuptools.command.build_ext import build_ext
 
 CHECK_BOUNDS = os.environ.get("READGAUGE_CHECK_BOUNDS") == "1"
 VECTOR_PATHS: dict[str, list[str]] = {"portable": []}
@@ -31,6 +32,15 @@ def reading_kernel(name: str) -> Extension:
     return Extension(f"models_core.reading._{name}", [source], extra_compile_args=["-O2", "-g0"])
 
 
+class BuildKernels(build_ext):
+    """Python started in the checkout imports its sources, so they too get the compiled kernels."""
+
+    def run(self) -> None:
+        self.parallel = os.cpu_count()
+        super().run()
+        self.copy_extensions_to_source()
+
+
 KERNELS = [
     reading_kernel("packing"),
     reading_kernel("attention"),
@@ -40,6 +50,7 @@ KERNELS = [
 ]
 
 setup(
+    cmdclass={"build_ext": BuildKernels},
     packages=[*find_packages(include=["app*", "models_core*"]), "app.migrations"],
     package_dir={"app.migrations": "migrations"},
     package_data={

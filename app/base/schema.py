@@ -2,14 +2,17 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
-from importlib.resources import files
+from pathlib import Path
 
 from app.base.database import Connection, Lock, connect, lock, one
 from app.base.errors import Conflict
 from app.base.logs import log
 from app.base.ownership import mark_new_objects, schema_objects
 
-MIGRATIONS = files("app.migrations")
+# Inside `app` once it is installed, and beside it in a checkout.
+MIGRATIONS = next(
+    folder / "migrations" for folder in Path(__file__).parents if (folder / "migrations").is_dir()
+)
 
 
 def known_revisions() -> list[str]:
