@@ -7,7 +7,7 @@ INSTALL := @echo "Installing in .venv, which takes a minute or two." && \
 SOURCES := pyproject.toml setup.py requirements.lock \
 	$(shell find models_core -name '*.pyx' -o -name '*.pxd' -o -name '*.pxi')
 
-.PHONY: run demo test lint docs lock dist chromium
+.PHONY: run demo test lint docs lock dist check-install chromium
 
 run: .venv/readgauge
 	$(BIN)/readgauge serve $(ARGS)
@@ -31,13 +31,15 @@ docs: .venv/test
 	$(BIN)/python -m tests.shipping.reference
 
 # Moves every pinned version to the newest.
-lock: | $(BIN)/pip
-	$(BIN)/python -m pip install --quiet uv
+lock: .venv/dev
 	$(BIN)/uv pip compile pyproject.toml --extra dev --upgrade --universal --python-version 3.11 \
 		--no-header --no-annotate --quiet --output-file requirements.lock
 
 dist: .venv/dev
-	$(BIN)/python -m build
+	$(BIN)/uv build --python $(BIN)/python
+
+check-install: .venv/dev
+	$(BIN)/python -m pytest tests/shipping/check_installs.py $(ARGS)
 
 chromium: .venv/test
 	@sh tests/install_chromium.sh $(BIN)

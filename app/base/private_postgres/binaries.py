@@ -26,14 +26,14 @@ SYSTEM_FOLDERS = (
 
 def find_binaries(major: int | None) -> Path:
     """The folder of that major version's programs; for a new cluster, the newest at hand."""
-    found = {_major_version(folder): folder for folder in _system_folders()}
+    found = {_major_version(folder): folder for folder in system_folders()}
     if major is None:
         usable = (version for version in found if version >= OLDEST_MAJOR)
         major = max(usable, default=INSTALLED_MAJOR)
     return found.get(major) or _conda_binaries(major)
 
 
-def _system_folders() -> list[Path]:
+def system_folders() -> list[Path]:
     folders = [folder for pattern in SYSTEM_FOLDERS for folder in Path("/").glob(pattern)]
     if on_path := shutil.which("initdb"):
         folders.insert(0, Path(on_path).resolve().parent)

@@ -116,11 +116,11 @@ def test_a_cluster_gets_the_programs_of_its_own_version(tmp_path, monkeypatch):
         (path / "pg_ctl").write_text(f"#!/bin/sh\necho 'pg_ctl (PostgreSQL) {major}.2'\n")
         (path / "pg_ctl").chmod(0o755)
     monkeypatch.setattr(binaries, "_conda_binaries", lambda major: f"conda {major}")
-    monkeypatch.setattr(binaries, "_system_folders", folders.values)
+    monkeypatch.setattr(binaries, "system_folders", folders.values)
     assert binaries.find_binaries(None) == folders[16]
     assert binaries.find_binaries(15) == folders[15]
     assert binaries.find_binaries(18) == "conda 18"
-    monkeypatch.setattr(binaries, "_system_folders", lambda: [folders[13]])
+    monkeypatch.setattr(binaries, "system_folders", lambda: [folders[13]])
     assert binaries.find_binaries(None) == f"conda {binaries.INSTALLED_MAJOR}"
 
 
