@@ -27,7 +27,7 @@ def parallel() -> Iterator[None]:
             "READGAUGE_DASK_SCHEDULER needs Dask: pip install 'readgauge[cluster]'"
         ) from None
     try:
-        client = Client(address, timeout=CONNECT_SECONDS)
+        client = Client(address, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise Unavailable(f"The Dask scheduler at {address} cannot be reached: {error}") from None
     with client, joblib.parallel_config(backend="dask", n_jobs=-1):

@@ -1,0 +1,19 @@
+"""An article as the model takes it."""
+
+from typing import NamedTuple
+
+
+class Medium(NamedTuple):
+    is_video: bool
+    position: float
+    """The share of the text that comes before it."""
+    width: float
+    """In pixels, like the height; 0 where the markup does not say."""
+    height: float
+
+
+class Draft(NamedTuple):
+    title: str
+    text: str
+    media: tuple[Medium, ...] | None = None
+    """None for plain text, which does not tell."""

@@ -1,0 +1,122 @@
+"""Fits a model, choosing by cross-validation how much each group of features may say."""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import replace
+from itertools import product
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import diags_array
+
+from models_core.engagement import ridge
+from models_core.engagement.features import Features, Groups, plain_groups, word_features
+from models_core.engagement.model import EngagementModel, Regression, Scaler
+from models_core.engagement.targets import TARGETS, Floats, Outcomes, from_scale, to_scale
+from models_core.engagement.texts import Texts
+from models_core.engagement.topic_fitting import fit_topics, topic_count
+from models_core.text.vocabulary import document_frequencies
+
+Choices = Mapping[str, Sequence[float]]
+
+SCALES: Choices = {
+    "length": (2,),
+    "curve": (0, 1),
+    "headline": (0, 0.2),
+    "media": (0, 0.7),
+    "lda": (0, 0.5, 2),
+    "tune": (0, 0.7),
+    "words": (0, 0.5, 1, 2, 4),
+}
+"""The scales (see `ridge`) among which each group's is chosen."""
+
+INTERCEPT_SCALE = 100
+# The best scales hardly depend on the number of articles, but the time to find them is cubic.
+ARTICLES_FOR_CHOOSING = 1200
+LENGTH_MARGIN = 0.5
+# Held-out errors are noisy themselves, so they count as if from a quarter of the articles.
+CAUTION = 0.25
+
+
+def fit_model(
+    texts: Texts, outcomes: Outcomes, is_content: NDArray[np.bool_]
+) -> tuple[EngagementModel, Features]:
+    """The model, and the features of the articles it was fitted to."""
+    spread = document_frequencies(texts.counts)
+    rarity = (spread >= 2) * (1 + np.log((1 + len(texts)) / (1 + spread)))
+    topics, topic_groups = fit_topics(texts, outcomes, is_content, topic_count(len(texts)))
+    features = Features(plain_groups(texts) | topic_groups, word_features(texts, rarity))
+    return EngagementModel(rarity, topics, fit_regression(features, outcomes, SCALES)), features
+
+
+def fit_regression(features: Features, outcomes: Outcomes, choices: Choices) -> Regression:
+    """A regression for each target, on the groups that `choices` names."""
+    scaler = _fit_scaler({name: g for name, g in features.groups.items() if name in choices})
+    dense = np.column_stack([scaler.apply(features.groups), np.ones(len(outcomes.values))])
+    dense_scales = _combinations(scaler, choices)
+    word_scales = np.array(choices.get("words", [0]), float)
+    scaled, weights = to_scale(outcomes.values), outcomes.weights
+    centres = Outcomes(scaled, outcomes.views).means()
+    slopes = np.zeros((dense.shape[1], len(TARGETS)))
+    word_slopes = np.zeros((features.words.shape[1], len(TARGETS)))
+
+    # Targets that rest on the same views share the costly part of the choice.
+    patterns, pattern_of = np.unique(weights, axis=1, return_inverse=True)
+    for pattern, weight in enumerate(patterns.T):
+        (rows,) = np.nonzero(weight)
+        (targets,) = np.nonzero(pattern_of == pattern)
+        if len(rows) < 3:
+            continue
+        root = np.sqrt(weight[rows] / weight[rows].mean())
+        x, words = dense[rows] * root[:, None], diags_array(root) @ features.words[rows]
+        y = (scaled[rows] - centres)[:, targets] * root[:, None]
+        some = np.random.default_rng(0).permutation(len(rows))[:ARTICLES_FOR_CHOOSING]
+        errors = ridge.leave_one_out_errors(
+            x[some], words[some], y[some], dense_scales, word_scales
+        )
+        for column, target in enumerate(targets):
+            belief = _belief(errors[:, :, column], len(some))
+            scales, word_scale = belief.sum(axis=0) @ dense_scales, belief.sum(axis=1) @ word_scales
+            slopes[:, target], word_slopes[:, target] = ridge.solve(
+                x, words, y[:, column], scales, word_scale
+            )
+
+    fitted = Regression(scaler, centres + slopes[-1], slopes[:-1], word_slopes, np.ones(1))
+    middle = np.where(outcomes.known, from_scale(fitted.scaled(features)), np.nan)
+    calibration = (outcomes.means() + 1e-12) / (Outcomes(middle, outcomes.views).means() + 1e-12)
+    return replace(fitted, calibration=calibration)
+
+
+def _belief(errors: Floats, n_articles: int) -> Floats:
+    """Weights by held-out likelihood. On few articles a blend is steadier than the winner."""
+    logs = -CAUTION * n_articles / 2 * np.log(errors + 1e-18)
+    belief = np.exp(logs - logs.max())
+    return belief / belief.sum()
+
+
+def _combinations(scaler: Scaler, choices: Choices) -> Floats:
+    """A row of scales, one for each column and the intercept, for every way to choose."""
+    names, group_of = np.unique(scaler.names, return_inverse=True)
+    varies = [np.isfinite(scaler.spread[scaler.names == name]).any() for name in names]
+    options = [choices[name] if used else [0] for name, used in zip(names, varies, strict=True)]
+    scales = np.array(list(product(*options)), float)[:, group_of]
+    return np.column_stack([scales, np.full(len(scales), INTERCEPT_SCALE)])
+
+
+def _fit_scaler(groups: Groups) -> Scaler:
+    names = np.repeat(list(groups), [group.shape[1] for group in groups.values()])
+    table = np.ma.masked_invalid(np.hstack(list(groups.values())))
+    spread = table.std(axis=0).filled(0)
+    varies = spread > 1e-9
+    for name in groups:
+        own = (names == name) & varies
+        # Shares have one unit already: a rare topic must not be blown up to match the others.
+        together = name in ("lda", "tune")
+        spread[own] = np.linalg.norm(spread[own]) if together else spread[own] * np.sqrt(own.sum())
+    margin = LENGTH_MARGIN * (names == "length")
+    return Scaler(
+        names,
+        lowest=table.min(axis=0).filled(0) - margin,
+        highest=table.max(axis=0).filled(0) + margin,
+        centre=table.mean(axis=0).filled(0),
+        spread=np.where(varies, spread, np.inf),
+    )

@@ -1,0 +1,104 @@
+"""Fits LDA and TUNE to training articles."""
+
+import numpy as np
+from numpy.typing import NDArray
+from scipy.sparse import csr_array
+
+from models_core.engagement.features import Groups, Topics
+from models_core.engagement.targets import (
+    DEEP,
+    LEVELS,
+    READ_RATE,
+    Floats,
+    Outcomes,
+)
+from models_core.engagement.texts import Texts
+from models_core.text.vocabulary import common_columns
+from models_core.topics.fitted import ProfileModel
+from models_core.topics.lda import LDA
+from models_core.topics.tune import Tune
+
+TOPIC_WORDS = 10_000
+WIDEST_SPREAD = 0.6
+# Topics are learnt from a sample of each article's words, which bounds the time.
+ARTICLE_TOKENS = 400
+CORPUS_TOKENS = 800_000
+ALPHA = 0.3
+LDA_SWEEPS = 120
+TUNE_SWEEPS = 60
+TUNE_PARTS = 3
+TUNE_POWERS = (0.1, 0.3, 1.0)
+FEWEST_PROFILES = 15
+
+
+def topic_count(n_articles: int) -> int:
+    """Which of the paper's sizes a corpus can fill."""
+    return (5, 10, 20, 50)[int(np.searchsorted([60, 300, 2000], n_articles, side="right"))]
+
+
+def fit_topics(
+    texts: Texts, outcomes: Outcomes, is_content: NDArray[np.bool_], n_topics: int
+) -> tuple[Topics, Groups]:
+    """The topic models, and the training articles' features under them."""
+    (content,) = np.nonzero(is_content)
+    columns = content[
+        common_columns(texts.counts[:, content], max_share=WIDEST_SPREAD, max_words=TOPIC_WORDS)
+    ]
+    if not len(columns):
+        return Topics(columns, None, []), {}
+    counts = texts.counts[:, columns]
+    sample = _sample_tokens(counts, min(ARTICLE_TOKENS, CORPUS_TOKENS // len(texts)))
+    lda = LDA(n_topics, alpha=ALPHA, n_iter=LDA_SWEEPS).fit(sample).model_
+    groups = {"lda": lda.transform(counts)}
+    profiles, views = _profiles(outcomes)
+    views = views * (sample.sum(axis=1) > 0)
+    if np.count_nonzero(views) < FEWEST_PROFILES:
+        return Topics(columns, lda, []), groups
+    tunes, groups["tune"] = _cross_fit_tune(counts, sample, profiles, views, n_topics)
+    return Topics(columns, lda, tunes), groups
+
+
+def _sample_tokens(counts: csr_array, limit: int) -> csr_array:
+    kept = np.minimum(1, limit / np.maximum(counts.sum(axis=1), 1))
+    sample = counts.copy()
+    chances = np.repeat(kept, np.diff(counts.indptr))
+    sample.data = np.random.default_rng(0).binomial(counts.data, chances).astype(np.int32)
+    sample.eliminate_zeros()
+    return sample
+
+
+def _profiles(outcomes: Outcomes) -> tuple[Floats, Floats]:
+    """The four levels; or read and unread, where most articles have only a read rate."""
+    has_levels = outcomes.known[:, : DEEP + 1].all(axis=1)
+    has_rate = outcomes.known[:, READ_RATE]
+    values = np.nan_to_num(outcomes.values)
+    if 2 * has_levels.sum() >= has_rate.sum():
+        return values[:, LEVELS], outcomes.views[:, DEEP] * has_levels
+    rate = values[:, READ_RATE]
+    return np.column_stack([1 - rate, rate]), outcomes.views[:, READ_RATE] * has_rate
+
+
+def _cross_fit_tune(
+    counts: csr_array, sample: csr_array, profiles: Floats, views: Floats, n_topics: int
+) -> tuple[list[ProfileModel], Floats]:
+    """Each article's profile, predicted by a TUNE that was fitted without it.
+
+    TUNE's topics remember the profiles they were fitted to, so its predictions for those same
+    articles would look far better to the regression than they are.
+    """
+    parts = np.cumsum(views > 0) % TUNE_PARTS
+    predicted = np.empty_like(profiles)
+    tunes = []
+    powers: tuple[float, ...] = TUNE_POWERS
+    for part in range(TUNE_PARTS):
+        seen, unseen = np.flatnonzero((parts != part) & (views > 0)), np.flatnonzero(parts == part)
+        trials = []
+        for power in powers:
+            tune = Tune(n_topics, alpha=ALPHA, n_iter=TUNE_SWEEPS, power=power)
+            guess = tune.fit(sample[seen], profiles[seen], views[seen]).predict(counts[unseen])
+            error = ((guess - profiles[unseen])[views[unseen] > 0] ** 2).sum()
+            trials.append((error, power, tune.model_, guess))
+        _, power, model, predicted[unseen] = min(trials, key=lambda trial: trial[:2])
+        tunes.append(model)
+        powers = (power,)  # The first part chooses for all.
+    return tunes, predicted

@@ -1,0 +1,89 @@
+import numpy as np
+import pytest
+
+from app.articles.catalogue import get_article
+from app.articles.merging import merge_articles
+from app.prediction.observed import observed_outcomes
+from tests.beacons import BOUNCE, DEEP, beacon, count
+
+NONE = np.nan
+
+
+@pytest.fixture
+def history(run, tmp_path, conn, site):
+    """Imports a CSV file, and gives the figures of the site's articles."""
+
+    def read(text):
+        (tmp_path / "history.csv").write_text(text)
+        run("import", "history", tmp_path / "history.csv")
+        return observed_outcomes(conn, site)[1].values
+
+    return read
+
+
+def same(values, expected):
+    return np.shape(values) == np.shape(expected) and np.allclose(values, expected, equal_nan=True)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "article,views,bounce,dwell_seconds\na,1200,0.425,83\nb,9,0.3,5\nc,7,0.01,3600",
+        "id;views;bounce;dwell_seconds\na;1.200;42,5 %;1:23\nb;9;30%;0:05\nc;7;1%;1:00:00",
+        "Page,Pageviews,Bounce Rate,Avg. Time on Page\n/a,1200,42.5,1m 23s\n/b,9,30,5s\n/c,7,1,1h"
+        "\n/b,9,30,5s",
+    ],
+)
+def test_shares_and_durations_as_tools_write_them(history, text):
+    assert same(history(text)[:, [0, 4]], [[0.425, 83], [0.3, 5], [0.01, 3600]])
+
+
+def test_a_rare_level_is_in_percent_like_the_others(history):
+    values = history("id,views,bounce,shallow,deep,complete\na,9,50,30,19.5,0.5\nb,9,50,30,20,0")
+    assert same(values[0], [0.5, 0.3, 0.195, 0.005, NONE, 0.2])
+
+
+@pytest.mark.parametrize(
+    ("cells", "expected"),
+    [
+        ("0.2,0.3,0.5,", [0.2, 0.3, 0.5, NONE, NONE, 0.5]),
+        ("0.2,0.3,0.4,", [0.2, 0.3, 0.4, 0.1, NONE, 0.5]),
+        ("0.2,0.3,,", [0.2, 0.3, NONE, NONE, NONE, 0.5]),
+        (",,0.4,0.1", [NONE, NONE, 0.4, 0.1, NONE, 0.5]),
+        ("0.2,,,", [0.2, NONE, NONE, NONE, NONE, NONE]),
+    ],
+)
+def test_only_what_follows_from_the_given_levels_is_filled_in(history, cells, expected):
+    assert same(history(f"id,views,bounce,shallow,deep,complete\na,9,{cells}"), [expected])
+
+
+@pytest.mark.parametrize(
+    ("cells", "message"),
+    [
+        ("9,1.5,0.1,3", "Row 3, column bounce: '1.5' is no share"),
+        ("9,0.7,0.7,3", "Row 3: the levels add up to 140%"),
+        ("-1,0.1,0.1,3", "Row 3, column views"),
+        ("9,0.1,0.1,1700000000", "Row 3, column dwell_seconds"),
+    ],
+)
+def test_a_bad_row_is_named_and_nothing_is_stored(history, conn, site, cells, message):
+    with pytest.raises(SystemExit, match=message):
+        history(f"id,views,bounce,deep,dwell_seconds\na,9,0.1,0.1,3\nb,{cells}")
+    assert observed_outcomes(conn, site)[0] == []
+
+
+def test_a_row_replaces_the_earlier_one(history):
+    history("id,views,bounce\na,9,0.1")
+    assert same(history("id,views,read_rate\na,9,0.2\na,9,0.3"), [[NONE] * 5 + [0.3]])
+
+
+def test_tracked_views_are_pooled_with_history_unless_paywalled(history, site):
+    count(site, beacon(DEEP), beacon(BOUNCE), beacon(BOUNCE, paywall=1))
+    values = history("url,views,read_rate\nhttps://news.example/a1,8,0.25")
+    assert same(values, [[0.5, 0, 0.5, 0, 12, 0.3]])
+
+
+def test_merged_articles_pool_their_history(history, conn, site):
+    history("id,views,bounce,read_rate\na,10,,0.1\nb,30,0.2,0.5")
+    merge_articles(conn, site, *(get_article(conn, site, name).key for name in "ab"))
+    assert same(observed_outcomes(conn, site)[1].values[:, [0, 5]], [[0.2, 0.4]])
