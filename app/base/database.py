@@ -2,7 +2,6 @@
 
 import atexit
 import math
-import re
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -11,12 +10,12 @@ from functools import cache
 from typing import Any
 
 import psycopg
-from psycopg.conninfo import conninfo_to_dict
 from psycopg.rows import namedtuple_row
 from psycopg_pool import ConnectionPool, PoolTimeout
 
-from app.base.errors import BadInput
+from app.base.outside_url import libpq_url
 from app.base.settings import settings
+from app.base.stalls import WatchedConnection
 
 Connection = psycopg.Connection[Any]
 
@@ -33,6 +32,7 @@ CONNECTION_OPTIONS: dict[str, Any] = {
 }
 POOL_SIZE = 12
 POOL_WAIT_SECONDS = 5
+CHECK_SECONDS = 3
 # A pool's retries back off without a ceiling; giving up early keeps recovery prompt.
 RECONNECT_SECONDS = 2
 
@@ -52,40 +52,42 @@ class Lock(IntEnum):
 def database_url() -> str:
     """The outside server's URL, or that of the private one, which is started if need be."""
     if url := settings().database_url:
-        # Other Python services name their driver in the URL, and people paste that.
-        url = re.sub(r"^postgres(ql)?\+\w+:", "postgresql:", url)
-        try:
-            conninfo_to_dict(url)
-        except psycopg.ProgrammingError:
-            # libpq's own message would quote the password.
-            raise BadInput(
-                "DATABASE_URL is no PostgreSQL URL. Write it like "
-                "postgresql://user:password@host/database, with special characters %-encoded."
-            ) from None
-        return url
+        return libpq_url(url)
     from app.base.private_postgres import start_private_postgres
 
     return start_private_postgres()
 
 
-def connect(*, autocommit: bool = False) -> Connection:
+def connect(*, autocommit: bool = False, patience: float | None = None) -> Connection:
     """A connection outside the pool. A failure names its cause, which the pool's does not."""
-    return psycopg.connect(
+    conn = WatchedConnection.connect(
         database_url(), autocommit=autocommit, row_factory=namedtuple_row, **CONNECTION_OPTIONS
     )
+    conn.patience = patience
+    return conn
 
 
 @cache
-def _pool() -> ConnectionPool[Connection]:
-    pool: ConnectionPool[Connection] = ConnectionPool(
+def _pool() -> ConnectionPool[WatchedConnection]:
+    def check(conn: WatchedConnection) -> None:
+        conn.patience = CHECK_SECONDS
+        try:
+            pool.check_connection(conn)
+        except psycopg.OperationalError:
+            # The others have most likely died with it, and the pool pauses after each it finds.
+            pool.drain()
+            raise
+
+    pool = ConnectionPool(
         database_url(),
+        connection_class=WatchedConnection,
         kwargs={**CONNECTION_OPTIONS, "row_factory": namedtuple_row},
         min_size=1,
         max_size=POOL_SIZE,
         max_idle=60,
         timeout=POOL_WAIT_SECONDS,
         reconnect_timeout=RECONNECT_SECONDS,
-        check=ConnectionPool.check_connection,
+        check=check,
         open=True,
     )
     atexit.register(pool.close)
@@ -93,14 +95,25 @@ def _pool() -> ConnectionPool[Connection]:
 
 
 @contextmanager
-def transaction() -> Iterator[Connection]:
-    """A pooled connection that commits when the block ends, and rolls back if it raises."""
+def transaction(*, patience: float | None = None) -> Iterator[Connection]:
+    """A pooled connection that commits when the block ends, and rolls back if it raises.
+
+    With `patience`, either end hangs up on the other after so many seconds of silence. That is for
+    loops that must go on, and for transactions that hold locks which those need.
+    """
     global _timed_out_at
     # While the database is away, a queue of requests must not wait its turn to wait in vain.
     is_away = time.monotonic() - _timed_out_at < 1
     try:
         with _pool().connection(timeout=0.1 if is_away else POOL_WAIT_SECONDS) as conn:
             _timed_out_at = -math.inf
+            conn.patience = patience
+            if patience:
+                # A session that waits for a lock does not notice that its client has left.
+                conn.execute(
+                    f"SET LOCAL idle_in_transaction_session_timeout = '{patience}s';"
+                    f"SET LOCAL lock_timeout = '{patience}s'"
+                )
             yield conn
     except PoolTimeout:
         _timed_out_at = time.monotonic()

@@ -18,6 +18,7 @@ from app.base.database import (
 )
 from app.base.features import feature_modules
 from app.base.job_recovery import HEARTBEAT_SECONDS, STALLED_SECONDS
+from app.base.stalls import WatchedAsyncConnection
 
 Arguments = ParamSpec("Arguments")
 
@@ -95,6 +96,7 @@ async def run_jobs(*, wait: bool) -> None:
     feature_modules("jobs")
     connector = procrastinate.PsycopgConnector(
         conninfo=database_url(),
+        connection_class=WatchedAsyncConnection,
         kwargs=CONNECTION_OPTIONS,
         min_size=1,
         max_size=2,

@@ -98,7 +98,7 @@ _validate_json = Beacon.__pydantic_validator__.validate_json
 
 def without_unstorable(body: bytes) -> bytes:
     """Drop NULs and lone surrogates. A title cut in mid-emoji should not cost its view."""
-    return _ESCAPES.sub(rb"\1", body) if b"\\u" in body else body
+    return _ESCAPES.sub(rb"\1", body) if b"\\" in body else body
 
 
 def parse_beacon(body: bytes) -> Beacon:

@@ -3,6 +3,7 @@
 import asyncio
 import secrets
 import time
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime, timedelta
 
@@ -10,11 +11,13 @@ import psycopg
 
 from app.accounts.sites import Site, list_sites
 from app.base.database import Connection, transaction
+from app.collect.group_commit import STALL_SECONDS
 from app.collect.refusals import Outcome, Refused
 
 # However many beacons name an unknown site, the database is asked no more often than this.
 PAUSE_SECONDS = 0.1
 PATIENCE_SECONDS = 3
+MAX_WAITING = 2000
 
 
 @dataclass(frozen=True, slots=True)
@@ -28,33 +31,48 @@ class Directory:
     def __init__(self) -> None:
         self.listings: dict[str, Listing] = {}
         """By each of a site's hosts, so that `data-site` may be any of them."""
-        self._next_load: asyncio.Task[bool] | None = None
-        self._turn = asyncio.Lock()
+        self._waiters: list[Callable[[bool], None]] = []
+        self._loader: asyncio.Task[None] | None = None
+        self._reading: asyncio.Task[dict[str, Listing] | None] | None = None
 
-    async def refresh(self) -> None:
-        """Wait for a load that starts after this call, so that a site added just now is known."""
-        if self._next_load is None:
-            self._next_load = asyncio.create_task(self._load())
-        done, _ = await asyncio.wait([self._next_load], timeout=PATIENCE_SECONDS)
-        if not done or not done.pop().result():
-            raise Refused(Outcome.DATABASE_AWAY, "The database does not answer.")
+    def after_refresh(self, waiter: Callable[[bool], None]) -> None:
+        """Load anew, so that a site added just now is known, and tell `waiter` if that worked."""
+        if len(self._waiters) >= MAX_WAITING:
+            raise Refused(Outcome.OVERLOADED, "Too many beacons are waiting for the database.")
+        self._waiters.append(waiter)
+        if self._loader is None:
+            self._loader = asyncio.create_task(self._load_while_asked())
+
+    async def _load_while_asked(self) -> None:
+        try:
+            while self._waiters:
+                waiters, self._waiters = self._waiters, []
+                fresh = await self._load()
+                for waiter in waiters:
+                    asyncio.get_running_loop().call_soon(waiter, fresh)
+                await asyncio.sleep(PAUSE_SECONDS)
+        finally:
+            self._loader = None
 
     async def _load(self) -> bool:
-        await self._turn.acquire()
-        self._next_load = None
-        try:
-            self.listings = await asyncio.to_thread(_read_listings)
-        except psycopg.Error:
+        # A thread cannot be cancelled, so one that is stuck gets no company.
+        if self._reading and not self._reading.done():
             return False
-        finally:
-            asyncio.get_running_loop().call_later(PAUSE_SECONDS, self._turn.release)
+        self._reading = asyncio.create_task(asyncio.to_thread(_read_listings))
+        await asyncio.wait([self._reading], timeout=PATIENCE_SECONDS)
+        if not self._reading.done() or (listings := self._reading.result()) is None:
+            return False
+        self.listings = listings
         return True
 
 
-def _read_listings() -> dict[str, Listing]:
-    with transaction() as conn:
-        sites = list_sites(conn)
-        listings = _with_salts(conn, sites, datetime.fromtimestamp(time.time()).astimezone())
+def _read_listings() -> dict[str, Listing] | None:
+    try:
+        with transaction(patience=STALL_SECONDS) as conn:
+            sites = list_sites(conn)
+            listings = _with_salts(conn, sites, datetime.fromtimestamp(time.time()).astimezone())
+    except psycopg.Error:
+        return None
     by_host = {host: listing for listing in listings for host in listing.site.hosts}
     return by_host | {listing.site.domain: listing for listing in listings}
 

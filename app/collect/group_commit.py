@@ -1,16 +1,14 @@
 """Commits waiting beacons together: all that arrive during one COPY go into the next."""
 
 import asyncio
-import os
-import socket
 import time
 from collections.abc import Callable
-from contextlib import suppress
 
 import psycopg
 
 from app.base.database import CONNECTION_OPTIONS, database_url
 from app.base.logs import log
+from app.base.stalls import WatchedAsyncConnection
 from app.collect import inbox
 from app.collect.refusals import Outcome, Refused
 
@@ -25,23 +23,21 @@ class GroupCommit:
     def __init__(self, on_commit: Callable[[float], None]) -> None:
         self._on_commit = on_commit
         self._rows: list[bytes] = []
-        self._waiters: list[asyncio.Future[bool]] = []
+        self._waiters: list[Callable[[bool], None]] = []
         self._bytes = 0
         self._writer: asyncio.Task[None] | None = None
-        self._conn: psycopg.AsyncConnection | None = None
+        self._conn: WatchedAsyncConnection | None = None
         self._failing = False
 
-    def submit(self, row: bytes) -> asyncio.Future[bool]:
-        """The future tells whether the row was committed."""
+    def submit(self, row: bytes, waiter: Callable[[bool], None]) -> None:
+        """`waiter` is told whether the row was committed."""
         if len(self._rows) >= MAX_WAITING_BEACONS or self._bytes >= MAX_WAITING_BYTES:
             raise Refused(Outcome.OVERLOADED, "Too many beacons are waiting for the database.")
-        waiter: asyncio.Future[bool] = asyncio.Future()
         self._rows.append(row)
         self._waiters.append(waiter)
         self._bytes += len(row)
         if self._writer is None:
             self._writer = asyncio.create_task(self._write_while_waiting())
-        return waiter
 
     async def close(self) -> None:
         if self._writer:
@@ -58,8 +54,7 @@ class GroupCommit:
                     committed = await self._write(inbox.copy_data(rows))
                 finally:
                     for waiter in waiters:
-                        if not waiter.done():
-                            waiter.set_result(committed)
+                        waiter(committed)
                 if self._rows:
                     await asyncio.sleep(GATHER_SECONDS)
         finally:
@@ -89,23 +84,14 @@ class GroupCommit:
 
     async def _copy(self, data: bytes) -> None:
         if self._conn is None:
-            self._conn = await psycopg.AsyncConnection.connect(
+            self._conn = await WatchedAsyncConnection.connect(
                 database_url(), autocommit=True, **CONNECTION_OPTIONS
             )
-        watchdog = asyncio.get_running_loop().call_later(STALL_SECONDS, _cut, self._conn)
-        try:
-            async with self._conn.cursor().copy(inbox.COPY) as copy:
-                await copy.write(data)
-        finally:
-            watchdog.cancel()
+        self._conn.patience = STALL_SECONDS
+        async with self._conn.cursor().copy(inbox.COPY) as copy:
+            await copy.write(data)
 
     async def _drop_connection(self) -> None:
         if self._conn:
             await self._conn.close()
         self._conn = None
-
-
-def _cut(conn: psycopg.AsyncConnection) -> None:
-    # Cancelling the query would itself wait for the stalled server.
-    with suppress(OSError, psycopg.Error), socket.socket(fileno=os.dup(conn.fileno())) as wire:
-        wire.shutdown(socket.SHUT_RDWR)

@@ -13,6 +13,7 @@ from app.base.database import Connection, Lock, connect, one, transaction
 from app.base.logs import log
 from app.collect.inbox import SHARDS
 from app.pageviews.counting import count
+from app.pageviews.eviction import evict_stalled
 from app.pageviews.open_views import OpenView, absorb_inbox, close_views, silent_views
 from app.pageviews.set_aside import put_aside
 
@@ -21,15 +22,21 @@ PAUSE_SECONDS = 0.5
 # Looking for silent views reads the whole table of open ones.
 SILENCE_CHECK_SECONDS = 1.5
 VACUUM_SECONDS = 10
+# No step of a batch takes nearly as long, in the worker or in the database.
+STALL_SECONDS = 20
 
 
 def count_views(stop: threading.Event) -> None:
     """Run until `stop` is set, through any outage of the database."""
-    silence_checked = vacuumed = 0.0
+    silence_checked = vacuumed = evicted = 0.0
     failing = unvacuumed = False
     while not stop.is_set():
         started, work = time.monotonic(), 0
         try:
+            if started - evicted >= STALL_SECONDS / 4:
+                with transaction(patience=STALL_SECONDS) as conn:
+                    evict_stalled(conn, STALL_SECONDS)
+                evicted = started
             look_for_silence = started - silence_checked >= SILENCE_CHECK_SECONDS
             work = drain_batch(look_for_silence=look_for_silence)
             if look_for_silence and work < BATCH_BEACONS:
@@ -55,7 +62,7 @@ def drain() -> None:
 
 def drain_batch(*, look_for_silence: bool = True) -> int:
     """One transaction's work. Returns how many beacons and silent views it dealt with."""
-    with transaction() as conn:
+    with transaction(patience=STALL_SECONDS) as conn:
         # The queue tables fill and empty by the second, so their statistics always mislead.
         conn.execute("SET LOCAL jit = off; SET LOCAL work_mem = '64MB'")
         room = BATCH_BEACONS
@@ -118,5 +125,5 @@ def _is_passing(error: Exception) -> bool:
 
 def _vacuum() -> None:
     """Autovacuum comes once a minute at best, by when the queue tables would be mostly dead."""
-    with connect(autocommit=True) as conn:
+    with connect(autocommit=True, patience=10 * STALL_SECONDS) as conn:
         conn.execute("VACUUM (SKIP_LOCKED) inbox, open_views")

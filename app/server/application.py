@@ -6,7 +6,8 @@ from contextlib import asynccontextmanager
 from fastapi import FastAPI
 from starlette.types import Receive, Scope, Send
 
-from app.collect.endpoint import Collector
+from app.collect.collector import Collector
+from app.collect.endpoint import collect
 from app.server.api import create_api
 from app.server.forwarding import public_path
 
@@ -19,12 +20,13 @@ class Application:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         if scope.get("path") in self._collector_paths:
-            await self._collector(scope, receive, send)
+            await collect(self._collector, scope, receive, send)
         else:
             await self._api(scope, receive, send)
 
     @asynccontextmanager
-    async def _lifespan(self, _: FastAPI) -> AsyncIterator[None]:
+    async def _lifespan(self, _: FastAPI) -> AsyncIterator[dict[str, object]]:
         await self._collector.start()
-        yield
+        paths = {path.encode() for path in self._collector_paths}
+        yield {"collector": self._collector, "collector_paths": paths}
         await self._collector.stop()

@@ -15,6 +15,7 @@ from app.base.addresses import public_url
 from app.base.database import transaction
 from app.base.errors import Unavailable
 from app.base.startup import start
+from app.collect.protocol import BeaconProtocol
 from app.server.application import Application
 from app.server.supervisor import Child, Supervisor
 
@@ -78,7 +79,7 @@ class WebServer(uvicorn.Server):
         config = uvicorn.Config(
             application,
             loop="uvloop",
-            http="httptools",
+            http=BeaconProtocol,
             ws="none",
             lifespan="on",
             interface="asgi3",
