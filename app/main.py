@@ -6,8 +6,8 @@ from app.base.features import feature_modules
 
 
 def main() -> None:
-    feature_modules("commands")
     with plain_exits():
+        feature_modules("commands")
         cli(prog_name="readgauge")
 
 

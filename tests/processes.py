@@ -92,10 +92,10 @@ def running(command, **options):
                 process.kill()
 
 
-def serving(*arguments):
+def serving(*arguments, **options):
     """`readgauge serve` on a free port, with this process's environment."""
     env = os.environ | {"READGAUGE_FETCH_ARTICLES": "false"}
-    return running([*READGAUGE, "serve", "--port", "0", *arguments], env=env)
+    return running([*READGAUGE, "serve", "--port", "0", *arguments], env=env, **options)
 
 
 def send(url, beacon, client=httpx):

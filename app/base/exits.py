@@ -1,5 +1,6 @@
 """How a process ends: with one clear line for a fault of its input or surroundings."""
 
+import os
 import signal
 import sys
 from collections.abc import Iterator
@@ -12,6 +13,9 @@ from app.base.errors import UserError
 def plain_exits() -> Iterator[None]:
     # Python's default for SIGTERM would skip all cleaning up, the private PostgreSQL's included.
     earlier = signal.signal(signal.SIGTERM, lambda number, _: sys.exit(128 + number))
+    # So would a closed terminal, unless nohup has set that signal aside.
+    if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
+        signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
     try:
         yield
     except KeyboardInterrupt:
@@ -19,11 +23,12 @@ def plain_exits() -> Iterator[None]:
     except (UserError, OSError) as error:
         sys.exit(f"Error: {error}")
     except Exception as error:
-        import psycopg
+        from psycopg.errors import InsufficientPrivilege, OperationalError, ReadOnlySqlTransaction
 
-        cause = getattr(error, "orig", error)  # In a migration, SQLAlchemy wraps it.
-        if isinstance(cause, psycopg.OperationalError | psycopg.errors.InsufficientPrivilege):
-            sys.exit(f"Error: the database cannot be used: {' '.join(str(cause).split())}")
-        raise
+        if not isinstance(error, OperationalError | InsufficientPrivilege | ReadOnlySqlTransaction):
+            raise
+        cause = " ".join((error.diag.message_primary or str(error)).split())
+        where = " in DATABASE_URL" if os.environ.get("DATABASE_URL") else ""
+        sys.exit(f"Error: The database{where} cannot be used: {cause}")
     finally:
         signal.signal(signal.SIGTERM, earlier)

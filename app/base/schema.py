@@ -4,6 +4,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
+from psycopg import errors
+
 from app.base.database import Connection, Lock, connect, lock, one
 from app.base.errors import Conflict
 from app.base.logs import log
@@ -62,7 +64,7 @@ def changing_schema() -> Iterator[tuple[Connection, Callable[[str], None]]]:
     from alembic import command, config
     from sqlalchemy import NullPool, create_engine
 
-    with connect() as conn:
+    with _plain_errors(), connect() as conn:
         if (encoding := conn.info.parameter_status("server_encoding")) != "UTF8":
             raise Conflict(f"The database's encoding is {encoding}. Create it with ENCODING UTF8.")
         engine = create_engine("postgresql+psycopg://", creator=lambda: conn, poolclass=NullPool)
@@ -77,3 +79,21 @@ def changing_schema() -> Iterator[tuple[Connection, Callable[[str], None]]]:
                 mark_new_objects(conn, before)
 
             yield conn, upgrade
+
+
+@contextmanager
+def _plain_errors() -> Iterator[None]:
+    """Takes errors out of SQLAlchemy's wrapping, and explains those that come of a wrong URL."""
+    from sqlalchemy.exc import DBAPIError
+
+    try:
+        try:
+            yield
+        except DBAPIError as error:
+            raise error.orig or error from None
+    except errors.DuplicateTable as error:
+        cause = error.diag.message_primary
+        raise Conflict(f"Another program uses this database: {cause}. Take an empty one.") from None
+    except (errors.InsufficientPrivilege, errors.InvalidSchemaName) as error:
+        cause = error.diag.message_primary
+        raise Conflict(f"The user in DATABASE_URL must own the database: {cause}.") from None

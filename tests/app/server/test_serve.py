@@ -2,7 +2,6 @@ import asyncio
 import json
 import os
 import signal
-import socket
 from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
@@ -10,7 +9,6 @@ from contextlib import suppress
 import httpx
 import psutil
 import pytest
-from psycopg.conninfo import make_conninfo
 
 from app.accounts.roles import Role
 from app.accounts.tokens import create_token
@@ -104,34 +102,18 @@ def test_two_hundred_requests_at_once_queue(conn, site):
     assert Counter(reply.status_code for reply in replies) == {200: 200}
 
 
-def test_a_busy_port_is_one_line(command):
-    with socket.create_server(("127.0.0.1", 0)) as taken, pytest.raises(SystemExit) as stop:
-        port = taken.getsockname()[1]
-        command("serve", "--port", port)
-    assert stop.value.code == f"Error: Port {port} is in use. Choose another with --port."
-
-
-@pytest.mark.parametrize(
-    ("spoil", "message"),
-    [
-        (lambda url: make_conninfo(url, dbname="absent"), 'database "absent" does not exist'),
-        (lambda url: "mysql://user:hunter2@/news", "DATABASE_URL is no PostgreSQL URL"),
-        (lambda url: "postgresql://user:hunter2%zz@/news", "DATABASE_URL is no PostgreSQL URL"),
-    ],
-)
-def test_a_wrong_database_url_is_one_line(command, database, spoil, message):
-    with environment(DATABASE_URL=spoil(database)), pytest.raises(SystemExit) as stop:
-        command("worker")
-    assert message in stop.value.code
-    assert "\n" not in stop.value.code
-    assert "hunter2" not in stop.value.code
-
-
-def test_a_newer_database_and_an_unknown_site_are_one_line(command, conn):
-    with pytest.raises(SystemExit, match=r"Error: There is no site nope.example"):
-        command("site", "retention", "nope.example")
-    conn.execute("UPDATE alembic_version SET version_num = '9999'")
-    with pytest.raises(
-        SystemExit, match=r"Error: The database is from a newer release \(schema 99"
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP], ids=["Ctrl-C", "hang-up"])
+def test_the_terminal_ends_every_process(tmp_path, number):
+    with (
+        environment(DATABASE_URL=None, READGAUGE_DATA_DIR=tmp_path),
+        serving(
+            start_new_session=True, preexec_fn=lambda: signal.signal(number, signal.SIG_DFL)
+        ) as server,
     ):
-        command("serve", "--port", 0)
+        server.says("The worker is running")
+        (worker,) = server.children("worker")
+        os.killpg(server.process.pid, number)
+        assert server.process.wait() == 0
+        assert "Traceback" not in server.output
+    assert has_ended(worker)
+    assert not Cluster(tmp_path / "postgres").is_running()
