@@ -60,6 +60,7 @@ def apply_retention() -> None:
         _drop_partitions(first_views)
     for site_id, first_kept in first_views.items():
         _day_by_day("DELETE FROM views WHERE {}", site_id, date.min, first_kept)
+        _forget_readers(site_id, first_kept)
     for site_id, first_kept in first_traces.items():
         _remove_traces(site_id, first_kept)
 
@@ -90,6 +91,17 @@ def _has_expired(conn: Connection, partition: str, first_kept: dict[int, date]) 
         f"SELECT id, (SELECT max(day) FROM {partition} WHERE site_id = sites.id) FROM sites"
     )
     return all(not day or day < first_kept.get(site_id, date.min) for site_id, day in last_days)
+
+
+def _forget_readers(site_id: int, first_kept: date) -> None:
+    """Clicks and answers outlive their views, since models learn from them, but name nobody."""
+    expired = "site_id = %s AND day < %s AND reader_id IS NOT NULL"
+    with transaction() as conn:
+        for statement in (
+            f"UPDATE teaser_clicks SET reader_id = NULL WHERE {expired}",
+            f"UPDATE readings SET reader_id = NULL WHERE {expired} AND NOT imported",
+        ):
+            conn.execute(statement, [site_id, first_kept])
 
 
 def _remove_traces(site_id: int, first_kept: date) -> None:
