@@ -1,36 +1,57 @@
 """A throw-away installation with durable commits, and its processes."""
 
-import atexit
 import os
-import shutil
 import socket
 import subprocess
 import sys
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
-from tempfile import mkdtemp
+from pathlib import Path
+from tempfile import TemporaryDirectory
+from unittest.mock import patch
 
 from app.accounts.roles import Role
 from app.accounts.sites import add_site
 from app.accounts.tokens import create_token
-from app.base.database import one, transaction
+from app.base.database import disconnect, one, transaction
+from app.base.private_postgres.cluster import Cluster
 from app.base.schema import migrate
+from app.base.settings import settings
 from benchmarks.load.traffic import DOMAIN
 
+Process = subprocess.Popen[bytes]
 
-def install() -> str:
-    """Set up a private PostgreSQL and the site, and return an admin's token."""
-    os.environ.pop("DATABASE_URL", None)
-    os.environ["READGAUGE_DATA_DIR"] = folder = mkdtemp(prefix="readgauge-load-")
-    atexit.register(shutil.rmtree, folder)
-    os.environ["READGAUGE_FETCH_ARTICLES"] = "false"  # The simulated site has no pages.
-    os.environ["READGAUGE_TRUSTED_PROXIES"] = "127.0.0.1"
-    migrate()
-    with transaction() as conn:
-        for setting in ("fsync", "synchronous_commit"):
-            assert one(conn, f"SHOW {setting}")[0] == "on"
-        return create_token(conn, add_site(conn, DOMAIN), Role.ADMIN)
+
+@contextmanager
+def installation() -> Iterator[str]:
+    """A private PostgreSQL and the site, for this process and its children. Gives a token."""
+    with TemporaryDirectory(prefix="readgauge-load-") as folder, patch.dict(os.environ):
+        os.environ.pop("DATABASE_URL", None)
+        os.environ["READGAUGE_DATA_DIR"] = folder
+        os.environ["READGAUGE_FETCH_ARTICLES"] = "false"  # The simulated site has no pages.
+        os.environ["READGAUGE_TRUSTED_PROXIES"] = "127.0.0.1"
+        _forget_settings()
+        try:
+            migrate()
+            with transaction() as conn:
+                for setting in ("fsync", "synchronous_commit"):
+                    assert one(conn, f"SHOW {setting}")[0] == "on"
+                token = create_token(conn, add_site(conn, DOMAIN), Role.ADMIN)
+            yield token
+        finally:
+            cluster = own_cluster()
+            _forget_settings()
+            cluster.stop()
+
+
+def own_cluster() -> Cluster:
+    return Cluster(Path(os.environ["READGAUGE_DATA_DIR"], "postgres"))
+
+
+def _forget_settings() -> None:
+    settings.cache_clear()
+    disconnect()
 
 
 def free_port() -> int:
@@ -43,7 +64,7 @@ def readgauge(*arguments: object) -> list[str]:
 
 
 @contextmanager
-def running(command: list[str]) -> Iterator[subprocess.Popen[bytes]]:
+def running(command: list[str]) -> Iterator[Process]:
     process = subprocess.Popen(command, stdout=subprocess.DEVNULL)
     try:
         yield process
@@ -52,7 +73,15 @@ def running(command: list[str]) -> Iterator[subprocess.Popen[bytes]]:
         process.wait()
 
 
-def wait_until_answering(port: int, seconds: float = 60) -> None:
+@contextmanager
+def serving(*options: str) -> Iterator[tuple[Process, int]]:
+    port = free_port()
+    with running(readgauge("serve", "--port", port, *options)) as server:
+        wait_for_port(port)
+        yield server, port
+
+
+def wait_for_port(port: int, seconds: float = 60) -> None:
     deadline = time.monotonic() + seconds
     while time.monotonic() < deadline:
         try:

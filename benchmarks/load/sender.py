@@ -27,8 +27,12 @@ class Result:
     def rate(self) -> float:
         return self.statuses[204] / self.seconds
 
-    def percentile_ms(self, percent: float) -> float:
-        return float(np.percentile(self.latencies, percent)) * 1000
+    def describe(self, yardstick: float) -> str:
+        return (
+            f"{self.rate:,.0f} beacons/s, {self.rate / yardstick:.1f} times the textbook route, "
+            f"p99 {np.percentile(self.latencies, 99) * 1000:.0f} ms, "
+            f"{self.statuses.total() - self.statuses[204]} refused"
+        )
 
 
 def send(

@@ -1,0 +1,47 @@
+"""The room that an article view takes for good, on a site of 12 million views a year."""
+
+import time
+from itertools import islice
+from random import Random
+
+from app.accounts.sites import list_sites
+from app.base.database import connect, transaction
+from app.collect.beacon import parse_beacon
+from app.collect.inbox import deliver, inbox_row
+from app.collect.readers import Device
+from app.pageviews.worker import drain
+from app.reports.compaction import settle_site
+from benchmarks.load.meters import QUEUE_TABLES, table_bytes
+from benchmarks.load.traffic import Traffic
+
+DAYS = 4
+VIEWS_A_DAY = 33_000
+BATCHES_A_DAY = 24
+
+
+def storage() -> None:
+    beacons = Traffic(articles=2000, readings=4000, front_share=0).last_beacons()
+    random, views = Random(0), DAYS * VIEWS_A_DAY
+    with transaction() as conn:
+        [site] = list_sites(conn)
+    before = table_bytes("")
+    first, batches = time.time() - DAYS * 86_400, DAYS * BATCHES_A_DAY
+    for batch in range(batches):
+        rows = []
+        for request in islice(beacons, views // batches):
+            body = request.data.partition(b"\r\n\r\n")[2]
+            at = first + (batch + random.random()) * 86_400 / BATCHES_A_DAY
+            reader = random.getrandbits(63)
+            rows.append(
+                inbox_row(site.id, parse_beacon(body), body, at, reader, Device.MOBILE, "DE")
+            )
+        with transaction() as conn:
+            deliver(conn, rows)
+        drain()
+        if batch % 4 == 3:
+            with connect(autocommit=True) as conn:
+                conn.execute("VACUUM")  # As autovacuum would in those hours.
+    settle_site(site.id)
+    grown = table_bytes("") - before - table_bytes(QUEUE_TABLES)
+    parts = ", ".join(f"{name} {size / views:.0f}" for name, size in grown.most_common(4))
+    print(f"Storage: {grown.total() / views:.0f} bytes an article view (target: 600): {parts}")
