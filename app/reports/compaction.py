@@ -1,7 +1,7 @@
 """Merges a day's chunks, cancels the pairs in them, and summarises the result."""
 
 import tempfile
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 
 from app.base.database import Connection, one, transaction
@@ -15,6 +15,7 @@ COMPACT_DAY_JOB = "reports.compact_day"
 SUMMARISED_FROM_ROWS = 5000
 QUIET_MINUTES = 5
 GROWTH = 3
+PARQUET_OPTIONS = "FORMAT parquet, COMPRESSION zstd, PARQUET_VERSION v2, WRITE_BLOOM_FILTER false"
 
 
 def compact_all() -> None:
@@ -85,11 +86,8 @@ def _merged(made: Statement, chunks: list[Chunk], is_whole: bool) -> tuple[int, 
     with tempfile.TemporaryDirectory(dir=make_cache_folder()) as folder:
 
         def write(layout: str, select: str) -> int:
-            return made.run(
-                f"""COPY ({select}) TO {made.bind(f"{folder}/{layout}")}
-                    (FORMAT parquet, COMPRESSION zstd, PARQUET_VERSION v2,
-                     WRITE_BLOOM_FILTER false)"""
-            ).fetchone()[0]
+            target = made.bind(f"{folder}/{layout}")
+            return made.run(f"COPY ({select}) TO {target} ({PARQUET_OPTIONS})").fetchone()[0]
 
         row_count = write(FACTS, f"{rows} ORDER BY article, started_ms")
         for summary in SUMMARIES if row_count >= SUMMARISED_FROM_ROWS else ():
@@ -128,9 +126,20 @@ def _replace(
         return
     conn.execute("DELETE FROM fact_chunks WHERE id = ANY(%s::uuid[])", [ids])
     if row_count:
-        conn.execute(
-            f"""INSERT INTO fact_chunks (site_id, day, created_at, row_count, whole,
-                                         {", ".join(files)})
-                VALUES (%s, %s, %s, %s, %s{", %b" * len(files)})""",
-            [site_id, chunks[0].day, written_at, row_count, is_whole, *files.values()],
-        )
+        store_merged(conn, site_id, chunks[0].day, row_count, files, is_whole, written_at)
+
+
+def store_merged(
+    conn: Connection,
+    site_id: int,
+    day: date,
+    row_count: int,
+    files: dict[str, bytes],
+    is_whole: bool = True,
+    written_at: datetime | None = None,
+) -> None:
+    conn.execute(
+        f"""INSERT INTO fact_chunks (site_id, day, created_at, row_count, whole, {", ".join(files)})
+            VALUES (%s, %s, coalesce(%s, now()), %s, %s{", %b" * len(files)})""",
+        [site_id, day, written_at, row_count, is_whole, *files.values()],
+    )

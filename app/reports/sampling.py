@@ -51,7 +51,7 @@ def sample_rows(
     # Retention may have removed the oldest traces; their views would only use up the sample.
     first = _first_day_with_traces(conn, selection)
 
-    def ask(made: Statement, chunks: list[Chunk]) -> list[Any]:
+    def ask(made: Statement, chunks: list[Chunk]) -> dict[str, Any]:
         others = "".join(f" AND article <> {made.bind(key)}" for key in but_for)
         # A revised view has several rows here, so this takes more than it needs at first.
         return made.run(
@@ -60,25 +60,38 @@ def sample_rows(
                     AND views > 0 AND standing <= {selection.last_rated_standing} {others}
                     ORDER BY id_prefix LIMIT {4 * size:d})
                 ORDER BY id_prefix LIMIT {size:d}"""
-        ).fetchall()
+        ).fetchnumpy()
 
     keys = first and over_chunks(conn, selection.site.id, first, selection.last, ask)
-    if not keys:
+    if not keys or not len(keys["day"]):
         return []
     condition, values = selection.on_views()
-    # OFFSET 0 keeps the filters from tempting PostgreSQL away from the index on ids.
-    return conn.execute(
-        f"""SELECT trace, version_id FROM (
-                SELECT found.* FROM unnest(%b::date[], %b::int8[]) AS sampled (day, prefix),
-                LATERAL (SELECT lpad(to_hex(prefix), 8, '0') AS digits) AS id,
-                LATERAL (SELECT * FROM views WHERE views.id
-                             BETWEEN rpad(digits, 32, '0')::uuid AND rpad(digits, 32, 'f')::uuid
-                             AND views.day = sampled.day OFFSET 0) AS found) AS views
-            WHERE {condition} AND kind <> {Kind.PAGE} AND trace IS NOT NULL
-              AND (%s OR NOT paywalled) LIMIT %s""",
-        [*map(list, zip(*keys, strict=True)), *values, selection.query.include_paywalled, size],
-        binary=True,
-    ).fetchall()
+    places = [keys["day"].astype("datetime64[D]").astype(int).tolist(), keys["id_prefix"].tolist()]
+    with conn.transaction(force_rollback=True):
+        # PostgreSQL takes a range of ids for thousands of rows. It would compile the query and
+        # scan a day for each; an order that it may not sort for keeps it on the index of ids.
+        conn.execute("SET LOCAL jit = off; SET LOCAL enable_sort = off")
+        return conn.execute(
+            f"""SELECT trace, version_id FROM (
+                    SELECT found.* FROM unnest(%s::int[], %s::int8[]) AS sampled (day, prefix),
+                    LATERAL (SELECT * FROM views
+                             WHERE id BETWEEN {_id_ending("00")} AND {_id_ending("ff")}
+                             AND views.day = date 'epoch' + sampled.day
+                             ORDER BY id OFFSET 0) AS found) AS views
+                WHERE {condition} AND kind <> {Kind.PAGE} AND trace IS NOT NULL
+                  AND article_id <> ALL(%s::int[]) AND (%s OR NOT paywalled) LIMIT %s""",
+            [*map(_array, places), *values, list(but_for), selection.query.include_paywalled, size],
+            binary=True,
+        ).fetchall()
+
+
+def _id_ending(byte: str) -> str:
+    return f"(substr(to_hex(prefix + {2**32}), 2) || '{byte * 12}')::uuid"
+
+
+def _array(numbers: list[int]) -> str:
+    """The driver would take ten times as long over a list."""
+    return f"{{{str(numbers)[1:-1]}}}"
 
 
 def _first_day_with_traces(conn: Connection, selection: Selection) -> Any:
