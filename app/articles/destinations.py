@@ -39,8 +39,13 @@ def check_destination(site: Site, url: ada_url.URL) -> Destination:
     if url.protocol not in WEB_PORTS or host not in site.hosts:
         raise FetchFailed(f"{url.protocol}//{host} is not among the site's hosts.")
     port = int(url.port or WEB_PORTS[url.protocol])
-    if site.domain == "localhost" or host in _private_hosts():
+    if host in _private_hosts():
         return Destination(host, port, look_up(host, port))
+    if site.domain == "localhost":
+        # Any admin can add an alias, which must not open the rest of the network.
+        addresses = look_up(host, port)
+        if all(ip_address(address).is_loopback for address in addresses):
+            return Destination(host, port, addresses)
 
     advice = f"To allow it, add {host} to READGAUGE_FETCH_PRIVATE."
     if port not in WEB_PORTS.values():

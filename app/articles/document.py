@@ -4,9 +4,12 @@ import re
 import unicodedata
 import zlib
 from collections.abc import Iterable, Sequence
+from itertools import pairwise
 from typing import NamedTuple
 
 HASH_BYTES = 4
+MAX_WRAP_COLUMNS = 120
+SENTENCE_ENDS = '.!?:"”»。！？'
 _ASCII_NON_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _NON_LETTERS = re.compile(r"[\W_]+")
 
@@ -14,6 +17,7 @@ _NON_LETTERS = re.compile(r"[\W_]+")
 class Anchor(NamedTuple):
     url: str
     text: str
+    """Empty for a link on a picture, which counts with the next paragraph or else the last."""
     start: int
     """Where `text` begins in its paragraph."""
 
@@ -105,10 +109,15 @@ def parse_draft(
         from app.articles.markup import parse_html, read_blocks
 
         return Document(*read_blocks(parse_html(html), url))
-    lines = "\n".join((text or "").strip().splitlines())
-    # Where blank lines part the paragraphs, a single line break only wraps a line.
-    parts = re.split(r"\n\s*\n", lines)
-    if len(parts) == 1:
-        parts = lines.split("\n")
-    blocks = (make_block(" ".join(part.split())) for part in parts)
+    lines = [line.strip() for line in (text or "").strip().splitlines()]
+    parts = "\n".join(lines).split("\n\n") if _is_wrapped(lines) else lines
+    blocks = (make_block(" ".join(part.split())) for part in parts if part)
     return Document([block for block in blocks if block.letters])
+
+
+def _is_wrapped(lines: list[str]) -> bool:
+    """Whether lines were broken to a width, as in an email, and blank ones part the paragraphs."""
+    if "" not in lines or max(map(len, lines)) > MAX_WRAP_COLUMNS:
+        return False
+    broken = [line for line, following in pairwise(lines) if line and following]
+    return 2 * sum(line[-1] not in SENTENCE_ENDS for line in broken) > len(broken)

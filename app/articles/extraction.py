@@ -2,15 +2,18 @@
 
 import re
 from collections.abc import Sequence
+from contextlib import suppress
 from typing import NamedTuple
 
 import trafilatura
+from pydantic import ValidationError
 
 from app.articles.document import Block, join_hashes, normalise
 from app.articles.election import TEASER_PARAGRAPHS, share_among
 from app.articles.markup import Element, parse_html, read_blocks
 from app.articles.page_metadata import Description, describe
 from app.articles.pages import PageText
+from app.articles.records import Metadata
 from app.articles.sightings import titles_agree
 from app.articles.urls import absolute
 
@@ -35,6 +38,7 @@ class FetchedPage(NamedTuple):
 def read_page(html: str, url: str) -> FetchedPage:
     root = parse_html(html)
     description = describe(root)
+    _guess_the_rest(description.metadata, html)
     base = absolute(root.xpath("string(//base/@href)"), url) or url
     blocks, media = read_blocks(root, base)
     body = _marked_body(root, blocks) or _extracted_body(html, blocks, description.titles)
@@ -65,6 +69,17 @@ def vetted(
     if is_notice or (seen and len(body.blocks) <= 2 and body.letter_count < 200):
         return page._replace(text=page.text._replace(body=[]))
     return page
+
+
+def _guess_the_rest(metadata: Metadata, html: str) -> None:
+    """Where no tag names the authors or the day, the visible byline may."""
+    if metadata.authors and metadata.published:
+        return
+    guess = trafilatura.extract_metadata(html, extensive=False)
+    with suppress(ValidationError):
+        found = Metadata(authors=guess.author and guess.author.split("; "), published=guess.date)
+        metadata.authors = metadata.authors or found.authors or None
+        metadata.published = metadata.published or found.published
 
 
 def _marked_body(root: Element, blocks: list[Block]) -> list[int]:

@@ -15,7 +15,7 @@ from app.base.text import storable
 REQUESTS_PER_SECOND = 5
 MAX_ATTEMPTS = 6
 # However often readers' versions change, as in a live blog, a page is left alone this long.
-REFETCH_SECONDS = 30
+REFETCH_SECONDS = 10
 
 
 class FetchStatus(BaseModel):
@@ -36,7 +36,10 @@ class Attempt(NamedTuple):
 def request_fetches(
     conn: Connection, keys: Collection[int], reason: Literal["new", "changed", "asked"]
 ) -> None:
-    """An article whose text came from the CMS is fetched only if someone asks."""
+    """An article whose text came from the CMS is fetched only if someone asks.
+
+    A "new" one is left alone if it has been fetched or is about to be.
+    """
     if not keys or not settings().fetch_articles:
         return
     rows = conn.execute(
@@ -44,8 +47,9 @@ def request_fetches(
            SELECT id, site_id, now() FROM articles JOIN article_texts ON article_id = id
            WHERE id = ANY(%(keys)b::int[]) AND url IS NOT NULL
                  AND (%(reason)s = 'asked' OR source IS DISTINCT FROM 'cms')
-                 AND (%(reason)s <> 'new'
-                      OR NOT EXISTS (SELECT FROM article_fetches WHERE article_id = id))
+                 AND (%(reason)s <> 'new' OR NOT EXISTS (
+                     SELECT FROM article_fetches
+                     WHERE article_id = id AND coalesce(fetched_at, due_at) IS NOT NULL))
            ORDER BY id
            ON CONFLICT (article_id) DO UPDATE SET attempts = 0,
                due_at = greatest(now(), old.fetched_at + make_interval(secs => %(pause)s))

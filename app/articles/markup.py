@@ -53,12 +53,12 @@ def read_blocks(root: Element, url: str | None) -> tuple[list[Block], list[Mediu
             run.line_break()
         elif tag in ("img", "video", "iframe") and (medium := _medium(element, len(run.blocks))):
             media.append(medium)
+            run.add_medium()
         if tag in SKIPPED:
             walk.skip_subtree()
         else:
             run.add(element.text)
-    run.close()
-    return run.blocks, media
+    return run.finish(), media
 
 
 class _Run:
@@ -71,6 +71,7 @@ class _Run:
         self._spans: list[tuple[str, int, int]] = []
         self._link: str | None = None
         self._link_start: int | None = None
+        self._textless: dict[str, None] = {}
         self._space_is_due = False
         self._follows_break = False
 
@@ -87,6 +88,10 @@ class _Run:
             self._length += len(words)
             self._follows_break = False
         self._space_is_due = text[-1].isspace()
+
+    def add_medium(self) -> None:
+        if self._link:
+            self._textless[self._link] = None
 
     def line_break(self) -> None:
         if self._follows_break:
@@ -105,8 +110,26 @@ class _Run:
         text = "".join(self._pieces)
         anchors = tuple(Anchor(url, text[start:end], start) for url, start, end in self._spans)
         if (block := make_block(text, anchors)).letters:
-            self.blocks.append(block)
+            self.blocks.append(self._with_textless(block))
+        else:
+            self._textless |= dict.fromkeys(anchor.url for anchor in anchors)
         self._pieces, self._spans, self._length = [], [], 0
+
+    def finish(self) -> list[Block]:
+        self.close()
+        if self.blocks:
+            self.blocks[-1] = self._with_textless(self.blocks[-1], is_last=True)
+        return self.blocks
+
+    def _with_textless(self, block: Block, *, is_last: bool = False) -> Block:
+        """Adds the waiting links, but for those that the block has with a text."""
+        if not self._textless:
+            return block
+        named = {anchor.url for anchor in block.anchors}
+        start = len(block.text) if is_last else 0
+        added = tuple(Anchor(url, "", start) for url in self._textless if url not in named)
+        self._textless = {}
+        return block._replace(anchors=block.anchors + added if is_last else added + block.anchors)
 
 
 def _link_target(href: str, base: str | None) -> str | None:

@@ -16,6 +16,9 @@ from app.articles.records import MAX_NAMES, Metadata, one_line
 from app.transfer.moments import read_moment
 
 ARTICLE_TYPE = re.compile(r"(Article|Posting|Report|Review)$")
+JOB_TITLE = re.compile(
+    r"\b(writer|editor|reporter|correspondent|contributor|columnist|staff|press|news)s?\b", re.I
+)
 # Where each field is looked for, the most trusted first. `ld:` is a key of the JSON-LD article.
 SOURCES = {
     "title": ["ld:headline", "parsely-title", "og:title", "twitter:title", "<h1>", "<title>"],
@@ -52,15 +55,20 @@ def describe(root: Element) -> Description:
     for name, value in (*_meta_tags(root), *_json_ld(root), *_markup(root)):
         if text := one_line(html.unescape(value)):
             values[name].append(text)
+    publisher = next(iter(values["og:site_name"] or values["ld:publisher"]), "")
     fields = {}
     for field, sources in SOURCES.items():
-        readings = (_read(field, values[source]) for source in sources if values[source])
+        readings = (_read(field, values[source], publisher) for source in sources if values[source])
         found = list(filter(None, readings))
         if field == "published" and found:
             # A source that gives only the day yields to one that knows the time on that day.
             timed = (m for m in found if m.time() != time() and m.date() == found[0].date())
             found = [*timed, *found]
         fields[field] = next(iter(found), None)
+    # A title tag, and often og:title, ends in the site's name, which the headline lacks.
+    for headline in values["<h1>"]:
+        if re.match(rf"{re.escape(headline)} [|–—·-] ", fields["title"] or ""):
+            fields["title"] = headline
     own_ids = root.xpath("//*/@data-rg-article")
     return Description(
         Metadata(**fields),
@@ -73,7 +81,7 @@ def describe(root: Element) -> Description:
     )
 
 
-def _read(field: str, values: list[str]) -> Any:
+def _read(field: str, values: list[str], publisher: str) -> Any:
     """The field's value, or None if this source has no usable one."""
     value: Any = values[0]
     if field == "published":
@@ -84,17 +92,24 @@ def _read(field: str, values: list[str]) -> Any:
     elif field == "tags":
         value = [tag for listed in values for tag in re.split("[,;，、]", listed)][:MAX_NAMES]
     elif field == "authors":
-        names = (re.sub(r"(?i)^by:? ", "", name) for name in values if "/" not in name)
-        value = [part for name in names for part in _people(name)][:MAX_NAMES]
+        names = (re.sub(r"(?i)^(\w+ )?by:? ", "", name) for name in values if "/" not in name)
+        value = [part for name in names for part in _people(name, publisher)][:MAX_NAMES]
+    elif field == "section":
+        value = re.split(r",(?=\S)", value)[0]  # Some templates join all of a story's categories.
     try:
         return getattr(Metadata(**{field: value}), field)
     except ValidationError:
         return None
 
 
-def _people(byline: str) -> list[str]:
-    """Parts "Ann Lee and Bo Chen", but neither "Lee, Ann" nor "Marks and Spencer"."""
-    parts = re.split(r",? and |, | & ", byline)
+def _people(byline: str, publisher: str) -> list[str]:
+    """Parts "Ann Lee, Bo Chen", but neither "Lee, Ann" nor "Marks and Spencer"."""
+    first, *others = re.split(r",? and |, | & ", byline.partition(" | ")[0])
+    parts = [first]
+    for part in others:
+        names_publisher = publisher and part.casefold().startswith(publisher.casefold())
+        if not (names_publisher or JOB_TITLE.search(part)):
+            parts.append(part)
     return parts if all(" " in part for part in parts) else [byline]
 
 

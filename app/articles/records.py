@@ -59,7 +59,7 @@ class Metadata(BaseModel):
 class Content(Metadata):
     """Whatever is left out or null stays as it is."""
 
-    text: Body | None = Field(None, description="Paragraphs are parted by blank lines, if any.")
+    text: Body | None = Field(None, description="A paragraph on each line.")
     html: Body | None = Field(None, description="The body alone. It wins over `text`.")
 
 

@@ -14,12 +14,18 @@ from app.base.text import storable
 
 # Parameters by which CMSs name a story: ?p=123, ?story_id=7, ?idxno=41, ?tx_news_pi1[news]=9.
 NAMING_PARAMETER = re.compile(
-    r"p|id|[ans]id|idx(no)?|no|pk|oid|curid|uuid|guid|slug"
+    r"p|id|idx(no)?|curid|slug|article|story|post"
     r"|(article|art|story|post|news|item|entry|content|node|doc|document|video|gallery|blog)"
-    r"[_-]?(id|no|num|key|slug)?|page[_-]?(id|name)|id[_-]?(article|art|news|noticia|post)"
+    r"[_-]?(id|no|num|key|slug)|page[_-]?(id|name)|id[_-]?(article|art|news|noticia|post)"
     r"|artikel|articolo|articulo|noticia|nota|wr_id|bo_table|tx_\w+%5B(tt_)?news%5D",
     re.IGNORECASE,
 )
+# Beside a path that spells a headline, these are a session's or a newsletter's marks.
+AMBIGUOUS_PARAMETER = re.compile(
+    r"[anos]id|no|pk|uuid|guid|art|news|item|entry|content|node|doc|document|video|gallery|blog",
+    re.IGNORECASE,
+)
+HEADLINE_PATH = re.compile(r"([^\W\d_]{2,}[_-]){2}[^\W\d_]{2}[^/]*(/\d+)?$")
 # These name a page (?q=node/7, ?title=Storm) only where the path is the root or a script.
 SCRIPT_PARAMETERS = frozenset({"q", "page", "title", "name", "option", "view", "file", "a", "n"})
 SCRIPT_PATH = re.compile(r"^/$|\.(php\d?|aspx?|jsp|cgi|cfm|do)$")
@@ -66,11 +72,7 @@ def parse(url: str) -> Address | None:
         {
             f"{name}={value}"
             for name, value in _parameters(parts.search)
-            if value
-            and (
-                NAMING_PARAMETER.fullmatch(name)
-                or (name in SCRIPT_PARAMETERS and SCRIPT_PATH.search(path))
-            )
+            if value and _names_the_page(name, path)
         }
     )
     query = "?" + "&".join(naming) if naming else ""
@@ -158,6 +160,14 @@ def may_be_section_of(canonical: Address, page: Address) -> bool:
     """Whether a canonical link that leads to an unrelated, plain name needs more evidence."""
     is_related = canonical.path in page.path
     return not is_related and looks_like_section(canonical) and "-" not in canonical.path
+
+
+def _names_the_page(parameter: str, path: str) -> bool:
+    if AMBIGUOUS_PARAMETER.fullmatch(parameter):
+        return bool(SCRIPT_PATH.search(path)) or not HEADLINE_PATH.search(path[-200:])
+    if parameter in SCRIPT_PARAMETERS:
+        return bool(SCRIPT_PATH.search(path))
+    return bool(NAMING_PARAMETER.fullmatch(parameter)) or (parameter, path) == ("v", "/watch")
 
 
 def _has_port(address: Address) -> bool:

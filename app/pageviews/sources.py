@@ -60,7 +60,14 @@ _NAMES = {
     Source.AI: "chatgpt perplexity",
 }
 _BY_NAME = {name: source for source, names in _NAMES.items() for name in names.split()}
-_BY_CLICK_ID = {"gclid": Source.SEARCH, "msclkid": Source.SEARCH, "fbclid": Source.SOCIAL}
+_CLICK_IDS = {
+    Source.SEARCH: "gclid gbraid wbraid msclkid",
+    Source.SOCIAL: "fbclid igshid twclid ttclid li_fat_id",
+    Source.EMAIL: "mc_cid _hsenc",
+}
+_BY_CLICK_ID = {name: source for source, names in _CLICK_IDS.items() for name in names.split()}
+# Google's app names its search page when the visit came from there, and not from Discover.
+_GOOGLE_APP_SEARCH = "android-app://com.google.android.googlequicksearchbox/https/www.google."
 _CAMPAIGN_FIELDS = ("utm_campaign", "mtm_campaign", "pk_campaign", "at_campaign")
 _REFERRER_HOST = re.compile(r"[a-z][\w+.-]*://(?:[^/?#@]*@)?([\w.-]{1,253})")
 
@@ -91,6 +98,8 @@ def arrival(site: Site, url: str, referrer: str) -> Arrival:
         source = Source.INTERNAL
     elif _BY_NAME.get(tags.get("utm_medium", "").lower()) is Source.EMAIL:
         source = Source.EMAIL
+    elif referrer.startswith(_GOOGLE_APP_SEARCH):
+        source = Source.SEARCH
     else:
         source = _source_of(host) or _tagged_source(tags) or _unknown_source(host, tags)
     return Arrival(

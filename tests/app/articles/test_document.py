@@ -1,4 +1,5 @@
 import json
+import textwrap
 import unicodedata
 from pathlib import Path
 
@@ -8,6 +9,7 @@ from hypothesis import strategies as st
 
 from app.articles.document import Link, Medium, normalise, parse_draft
 from app.base.errors import BadInput
+from tests.app.articles.newsroom import story
 
 VECTORS = json.loads((Path(__file__).parents[2] / "vectors/paragraphs.json").read_bytes())
 
@@ -58,9 +60,8 @@ PIECES = [
 def test_a_link_is_where_it_says(html):
     draft = parse_draft(html=html)
     for link in draft.links:
-        assert link.text.strip() and draft.paragraphs[link.paragraph][link.start :].startswith(
-            link.text
-        )
+        assert link.text == link.text.strip()
+        assert draft.paragraphs[link.paragraph][link.start :].startswith(link.text)
 
 
 @pytest.mark.parametrize(
@@ -68,6 +69,29 @@ def test_a_link_is_where_it_says(html):
 )
 def test_plain_text_is_parted_by_blank_lines_or_else_by_lines(text):
     assert parse_draft(text=text).paragraphs == ["One two", "Three"]
+
+
+def test_single_line_breaks_part_paragraphs_beside_blank_lines_unless_they_wrap():
+    paragraphs = ["The harbour", "Wind " * 30 + "blew.", "Ferries stayed in.", "Schools closed."]
+    mixed = "{}\n{}\n\n{}\n{}".format(*paragraphs)
+    assert parse_draft(text=mixed).paragraphs == paragraphs
+    assert parse_draft(text="Wind.\nRain.\n\nSnow.").paragraphs == ["Wind.", "Rain.", "Snow."]
+    wrapped = "\r\n\r\n".join(textwrap.fill(text, 72) for text in story(8))
+    assert parse_draft(text=wrapped).paragraphs == story(8)
+
+
+def test_a_link_without_text_counts_with_the_nearest_paragraph():
+    draft = parse_draft(
+        html="""<a href="/a"><img></a><p>One <a href="/b"><img> two</a></p>
+            <p><a href="/c">→</a></p><a href="/share"><img width=16></a>
+            <p>Three</p><a href="/d"><img></a>"""
+    )
+    assert draft.links == [
+        Link("/a", "", 0, 0),
+        Link("/b", "two", 0, 4),
+        Link("/c", "", 1, 0),
+        Link("/d", "", 1, 5),
+    ]
 
 
 def test_nesting_beyond_the_limit_is_refused_rather_than_cut():

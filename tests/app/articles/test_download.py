@@ -5,6 +5,7 @@ import socket
 import ssl
 import subprocess
 
+import ada_url
 import httpx
 import pytest
 
@@ -77,6 +78,17 @@ def test_a_redirect_is_checked_like_the_first_request(names, no_network, monkeyp
     assert [(str(r.url), r.headers["Host"]) for r in requests] == [
         ("https://192.0.2.1/a", "news.test")
     ]
+
+
+def test_an_alias_of_localhost_opens_only_this_machine(no_network, monkeypatch):
+    addresses = {"dev.test": ["127.0.0.1"], "intranet.test": ["10.0.0.1"]}
+    monkeypatch.setattr(destinations, "look_up", lambda host, port: addresses[host])
+    site = Site(1, "localhost", tuple(addresses), "UTC", 1, None)
+    allowed = destinations.check_destination(site, ada_url.URL("http://dev.test:8123/a"))
+    assert allowed == ("dev.test", 8123, ["127.0.0.1"])
+    with pytest.raises(FetchFailed, match="private address"):
+        get(site, "http://intranet.test/a")
+    assert no_network[0] == []
 
 
 def test_a_name_is_looked_up_to_distinct_addresses():

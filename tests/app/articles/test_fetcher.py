@@ -43,6 +43,15 @@ def test_a_new_article_is_fetched_by_a_job(room, web, run_jobs):
     assert len(web.requests) == 1
 
 
+def test_a_page_under_another_title_is_known_by_its_paragraphs_once_a_view_ends(room, web, site):
+    key = room.view(web.add("/a1", page(TEXT)), title="A title that a script has set")
+    fetch_due(site.id)
+    assert "another page" in room.article(key)["fetch"]["error"]
+    room.read(key, TEXT)
+    fetch_due(site.id)
+    assert room.article(key)["paragraphs"] == TEXT
+
+
 def test_a_fetched_text_withstands_a_forged_view_and_shows_up_a_stub(room, web, fetch):
     key = room.view(web.add("/a1", page(TEXT, head=MARKED)), title="Forged")
     room.read(key, story(40, seed=1))

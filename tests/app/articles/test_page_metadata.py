@@ -87,3 +87,19 @@ values = st.recursive(
 def test_odd_json_ld_leaves_a_title(odd):
     html = "<title>Storm</title>" + json_ld({"@type": "Article"} | odd)
     assert describe(parse_html(html)).metadata.title
+
+
+@pytest.mark.parametrize(
+    ("byline", "authors"),
+    [
+        ("Ann Lee, Bo Chen and Cy Dahl", ["Ann Lee", "Bo Chen", "Cy Dahl"]),
+        ("Analysis by Ann Lee, Harbour Correspondent", ["Ann Lee"]),
+        ("Ann Lee, Daily Tide Business", ["Ann Lee"]),
+        ("Ann Lee | Tide Media for tide.example", ["Ann Lee"]),
+        ("Lee, Ann", ["Lee, Ann"]),
+        ("Associated Press", ["Associated Press"]),
+    ],
+)
+def test_a_byline_gives_people_without_their_jobs(byline, authors):
+    html = tags(("author", byline), ("og:site_name", "Daily Tide"))
+    assert describe(parse_html(html)).metadata.authors == authors

@@ -42,6 +42,10 @@ def test_variants_are_one_url(variant):
         ("/story.php?storyId=1", "/story.php?storyId=2"),
         ("/news/articleView.html?idxno=1", "/news/articleView.html?idxno=2"),
         ("/index.php?title=Storm", "/index.php?title=Flood"),
+        ("/read?aid=1", "/read?aid=2"),
+        ("/show-the-story.php?sid=1", "/show-the-story.php?sid=2"),
+        ("/show-the-story?p=1", "/show-the-story?p=2"),
+        ("https://video.example/watch?v=A", "https://video.example/watch?v=B"),
         ("/?q=node/1", "/?q=node/2"),
         ("/#/story/1", "/#/story/2"),
         ("/wiki/Ant", "/wiki/ANT"),
@@ -52,6 +56,12 @@ def test_variants_are_one_url(variant):
 )
 def test_different_stories_stay_apart(one, other):
     assert alias_of(SITE, one) != alias_of(SITE, other)
+
+
+@pytest.mark.parametrize("path", ["/world/storm-closes-harbour", "/storm_shuts_port/81"])
+def test_a_newsletters_marks_on_a_headline_are_dropped(path):
+    url = f"https://news.example{path}"
+    assert parse(f"{url}?sid=a1&nid=7&uuid=reader-9&content=top&v=2").url == url
 
 
 def test_spellings_of_an_escape_are_one():
