@@ -13,9 +13,9 @@ from app.accounts.sessions import SESSION_COOKIE, session_user
 from app.accounts.sites import Site, host_name
 from app.accounts.tokens import token_grant
 from app.accounts.users import User, user_grants
+from app.base.addresses import public_url
 from app.base.database import POOL_SIZE, Connection, transaction
 from app.base.errors import Forbidden, NotSignedIn
-from app.base.settings import settings
 
 
 def _request_transaction() -> Iterator[Connection]:
@@ -38,8 +38,9 @@ class Caller:
 
     def grant(self, domain: str | None) -> tuple[Site, Role]:
         """The named site or else the first, and the caller's role on it."""
+        stem = domain and host_name(domain).removeprefix("www.")
         for site, role in self.grants:
-            if not domain or host_name(domain) == site.domain:
+            if not stem or stem == site.domain.removeprefix("www."):
                 return site, role
         raise Forbidden(f"You have no access to {domain or 'any site'}.")
 
@@ -54,7 +55,7 @@ def require_same_origin(request: Request) -> None:
         allowed = fetch_site in ("same-origin", "none")
     else:
         # Over plain HTTP browsers send only Origin. With neither, the client is no browser.
-        own_hosts = {request.headers.get("host"), urlsplit(settings().public_url or "//-").netloc}
+        own_hosts = {request.headers.get("host"), urlsplit(public_url(str(request.url))).netloc}
         allowed = origin is None or origin.partition("://")[2] in own_hosts
     if not allowed:
         raise Forbidden("This request came from a page of another origin.")

@@ -53,6 +53,10 @@ def list_sites() -> None:
 def change_site(
     domain: Domain,
     aliases: Aliases = None,
+    dropped: Annotated[
+        list[str] | None,
+        typer.Option("--drop-alias", metavar="HOST", help="An alias to take away."),
+    ] = None,
     timezone: Annotated[str | None, typer.Option(metavar="ZONE", help=ZONE_HELP)] = None,
     idle_seconds: Annotated[
         float | None, typer.Option(min=5, max=3600, help="Time stops this long after an input.")
@@ -71,15 +75,15 @@ def change_site(
     from app.accounts import sites
     from app.accounts.command_site import open_site
 
-    change = sites.SiteChange(
-        aliases=aliases,
-        timezone=timezone,
-        idle_seconds=idle_seconds,
-        read_seconds=read_seconds,
-        bounce_seconds=bounce_seconds,
-        shallow_share=shallow_share,
-    )
     with open_site(domain) as (conn, site):
+        change = sites.SiteChange(
+            aliases=sites.edited_aliases(site, aliases or (), dropped or ()),
+            timezone=timezone,
+            idle_seconds=idle_seconds,
+            read_seconds=read_seconds,
+            bounce_seconds=bounce_seconds,
+            shallow_share=shallow_share,
+        )
         changed = sites.change_site(conn, site, change)
     typer.echo(f"Changed {site.domain}.")
     if changed.thresholds != site.thresholds:
@@ -107,7 +111,10 @@ def add_user(
     domain: Annotated[
         str | None, typer.Option("--site", metavar="DOMAIN", help="A site to give access to.")
     ] = None,
-    role: RoleOption = Role.VIEWER,
+    role: Annotated[
+        Role | None,
+        typer.Option(case_sensitive=False, help="On that site. A new member is a viewer."),
+    ] = None,
     owner: Annotated[
         bool, typer.Option("--owner", help="May add sites, and is an admin of all.")
     ] = False,
@@ -122,8 +129,13 @@ def add_user(
 
     start()
     with transaction() as conn:
-        user = users.add_user(conn, email, is_owner=owner or not (domain or users.has_owner(conn)))
+        is_first = not (domain or users.find_user(conn, email)) and users.is_unclaimed(conn)
+        user = users.add_user(conn, email, is_owner=owner or is_first)
+        roles = {site.id: held for site, held in users.user_grants(conn, user)}
         if domain:
-            users.set_role(conn, sites.get_site(conn, domain), user, role)
+            site = sites.get_site(conn, domain)
+            users.set_role(conn, site, user, role or roles.get(site.id, Role.VIEWER))
+        elif not user.is_owner and (role or not roles):
+            typer.echo(f"{user.email} was given no access: name a site with --site.", err=True)
         link = passwords.password_link(conn, user)
     typer.echo(link)

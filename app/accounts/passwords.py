@@ -1,6 +1,7 @@
 """Passwords, and the one-time links that set them. There is no default password."""
 
 import threading
+import unicodedata
 from datetime import timedelta
 from functools import cache
 
@@ -22,12 +23,17 @@ _hasher = PasswordHasher()
 _hashing = threading.Semaphore(2)
 
 
-def password_link(conn: Connection, user: User | None, seen_as: str | None = None) -> str:
-    """A link that sets `user`'s password or, with no user, creates the installation's owner."""
+def password_link(
+    conn: Connection, user: User | None, seen_as: str | None = None, *, only_site: int | None = None
+) -> str:
+    """A link that sets `user`'s password or, with no user, creates the installation's owner.
+
+    With `only_site`, it stops working once the account opens more than that site.
+    """
     secret = new_secret()
     conn.execute(
-        "INSERT INTO password_links (digest, user_id, expires_at) VALUES (%s, %s, now() + %s)",
-        [digest(secret), user and user.id, LINK_LIFETIME],
+        "INSERT INTO password_links VALUES (%s, %s, %s, now() + %s)",
+        [digest(secret), user and user.id, only_site, LINK_LIFETIME],
     )
     return f"{public_url(seen_as)}/login/{secret}"
 
@@ -36,7 +42,9 @@ def user_of_link(conn: Connection, secret: str) -> User | None:
     """Whose password a valid link sets; None if it creates the owner."""
     row = conn.execute(
         """SELECT id, email, is_owner FROM password_links LEFT JOIN users ON id = user_id
-           WHERE digest = %s AND expires_at > now()""",
+           WHERE digest = %s AND expires_at > now()
+             AND (only_site IS NULL OR NOT is_owner AND NOT EXISTS (
+                 SELECT FROM memberships WHERE user_id = users.id AND site_id <> only_site))""",
         [digest(secret)],
     ).fetchone()
     if row is None or (row.id is None and has_owner(conn)):
@@ -62,7 +70,7 @@ def set_password(conn: Connection, user: User, password: str) -> None:
             f"A password needs {MIN_PASSWORD_LENGTH} to {MAX_PASSWORD_LENGTH:,} characters."
         )
     with _hashing:
-        hashed = _hasher.hash(password)
+        hashed = _hasher.hash(_composed(password))
     conn.execute("UPDATE users SET password_hash = %s WHERE id = %s", [hashed, user.id])
     conn.execute("DELETE FROM sessions WHERE user_id = %s", [user.id])
     conn.execute("DELETE FROM password_links WHERE user_id = %s", [user.id])
@@ -72,9 +80,14 @@ def password_matches(password_hash: str | None, password: str) -> bool:
     """Takes as long without a hash, so that timing does not tell who has an account."""
     with _hashing:
         try:
-            return _hasher.verify(password_hash or _hash_of_nothing_known(), password)
+            return _hasher.verify(password_hash or _hash_of_nothing_known(), _composed(password))
         except VerificationError:
             return False
+
+
+def _composed(password: str) -> str:
+    """Keyboards differ in whether an accent is a character of its own."""
+    return unicodedata.normalize("NFC", password)
 
 
 @cache

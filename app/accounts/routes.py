@@ -42,7 +42,7 @@ class Invitee(BaseModel):
 
 
 class Invitation(BaseModel):
-    link: str | None = Field(description="Sets the password; null if the user has an account.")
+    link: str | None = Field(description="Sets the password; null if the user has one.")
 
 
 @router.get("", summary="The site's hosts, zone, thresholds and snippet")

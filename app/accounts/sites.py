@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from dataclasses import asdict, dataclass
 from datetime import UTC, date, datetime
 from functools import cached_property
+from itertools import chain
 from typing import Annotated, Any
 from zoneinfo import ZoneInfo, available_timezones
 
@@ -33,8 +34,7 @@ class Site:
     @cached_property
     def hosts(self) -> frozenset[str]:
         """Every host whose pages belong to the site."""
-        stems = {host.removeprefix("www.") for host in (self.domain, *self.aliases)}
-        return frozenset(prefix + stem for stem in stems for prefix in ("", *MIRROR_PREFIXES))
+        return frozenset(chain(*map(mirrors, (self.domain, *self.aliases))))
 
     @property
     def zone(self) -> ZoneInfo:
@@ -57,6 +57,11 @@ class SiteChange(BaseModel, extra="forbid"):
     read_seconds: Annotated[float, Field(ge=0, le=600)] | None = None
     bounce_seconds: Annotated[float, Field(ge=0, le=600)] | None = None
     shallow_share: Annotated[float, Field(ge=0, le=1)] | None = None
+
+
+def mirrors(host: str) -> list[str]:
+    """The host, with and without each mirror's prefix."""
+    return [prefix + host.removeprefix("www.") for prefix in ("", *MIRROR_PREFIXES)]
 
 
 def host_name(typed: str) -> str:
@@ -97,6 +102,13 @@ def change_site(conn: Connection, site: Site, change: SiteChange) -> Site:
         ],
     )
     return get_site(conn, site.domain)
+
+
+def edited_aliases(site: Site, added: Iterable[str], dropped: Iterable[str]) -> list[str]:
+    gone = set(_host_names(dropped))
+    if unknown := gone.difference(site.aliases):
+        raise NotFound(f"{min(unknown)} is no alias of {site.domain}.")
+    return [host for host in _host_names([*site.aliases, *added]) if host not in gone]
 
 
 def get_site(conn: Connection, domain: str) -> Site:
@@ -153,7 +165,10 @@ def _thresholds_id(conn: Connection, thresholds: Thresholds) -> int:
 
 
 def _host_names(typed: Iterable[str]) -> list[str]:
-    return sorted({host_name(host) for host in typed})
+    hosts = sorted({host_name(host) for host in typed})
+    if len(hosts) > MAX_ALIASES:
+        raise BadInput(f"A site may have {MAX_ALIASES} aliases at most.")
+    return hosts
 
 
 def _zone_name(typed: str) -> str:

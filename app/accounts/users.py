@@ -57,6 +57,15 @@ def has_owner(conn: Connection) -> bool:
     return one(conn, query).exists
 
 
+def is_unclaimed(conn: Connection) -> bool:
+    """Whether nobody has been made the owner, not even by a link that is still to be used."""
+    return not one(conn, "SELECT EXISTS (SELECT FROM users WHERE is_owner)").exists
+
+
+def has_password(conn: Connection, user: User) -> bool:
+    return one(conn, "SELECT password_hash IS NOT NULL FROM users WHERE id = %s", [user.id])[0]
+
+
 def set_role(conn: Connection, site: Site, user: User, role: Role) -> None:
     conn.execute(
         """INSERT INTO memberships (user_id, site_id, role) VALUES (%s, %s, %s)

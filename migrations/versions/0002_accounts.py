@@ -51,10 +51,12 @@ def upgrade() -> None:
             user_id integer NOT NULL REFERENCES users ON DELETE CASCADE,
             expires_at timestamptz NOT NULL
         );
-        -- A link without a user creates the installation's owner.
+        -- A link without a user creates the installation's owner. One that a site's admin was
+        -- given works only while the account opens no more than that site.
         CREATE TABLE password_links (
             digest bytea PRIMARY KEY,
             user_id integer REFERENCES users ON DELETE CASCADE,
+            only_site integer REFERENCES sites ON DELETE CASCADE,
             expires_at timestamptz NOT NULL
         );
         CREATE TABLE login_attempts (

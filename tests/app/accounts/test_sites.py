@@ -52,3 +52,11 @@ def test_thresholds_change_one_at_a_time(client, command):
     shown = client.get("/site").json()
     assert (shown["bounce_seconds"], shown["idle_seconds"], shown["read_seconds"]) == (20, 30, 5)
     assert "idle_seconds" in client.patch("/site", json={"idle_seconds": 1}).json()["detail"]
+
+
+def test_aliases_are_added_and_dropped_one_by_one(client, command):
+    command("site", "set", "news.example", "--alias", "a.example", "--alias", "b.example")
+    command("site", "set", "news.example", "--alias", "c.example", "--drop-alias", "A.example")
+    assert command("site", "list") == "news.example\tUTC\tb.example\tc.example\n"
+    with pytest.raises(SystemExit, match="is no alias"):
+        command("site", "set", "news.example", "--drop-alias", "a.example")
