@@ -9,7 +9,7 @@ from datetime import datetime, timedelta
 
 import psycopg
 
-from app.accounts.sites import Site, list_sites
+from app.accounts.sites import Site, list_sites, mirrors
 from app.base.database import Connection, transaction
 from app.collect.group_commit import STALL_SECONDS
 from app.collect.refusals import Outcome, Refused
@@ -74,6 +74,8 @@ def _read_listings() -> dict[str, Listing] | None:
     except psycopg.Error:
         return None
     by_host = {host: listing for listing in listings for host in listing.site.hosts}
+    # No alias of one site takes the name of another.
+    by_host |= {host: listing for listing in listings for host in mirrors(listing.site.domain)}
     return by_host | {listing.site.domain: listing for listing in listings}
 
 

@@ -16,7 +16,9 @@ class Device(IntEnum):
     TABLET = 2
 
 
-_TABLET = re.compile(r"iPad|Tablet(?! PC)|Kindle|Silk/|Android(?!.*Mobi)")
+_TABLET = re.compile(r"iPad|Tablet(?! PC)|Kindle|Silk/|^(?!.*Mobi).*Android")
+# Apps and browsers whose names the list of crawlers has too.
+_APP = re.compile(r"(MetaIAB Facebook|WhatsApp/|Viber/|SogouM\w+/)(?!.*https?:)")
 _MOBILE = re.compile(r"Mobi|iPhone|iPod|Opera Mini")
 
 
@@ -24,7 +26,7 @@ _MOBILE = re.compile(r"Mobi|iPhone|iPod|Opera Mini")
 def device_of(user_agent: bytes, has_touch: bool) -> Device | None:
     """None for a bot."""
     agent = user_agent.decode("latin-1")
-    if not agent or is_crawler(agent):
+    if not agent or is_crawler(_APP.sub("", agent) if "Mobile" in agent else agent):
         return None
     # An iPad calls itself a Mac, and no Mac has a touch screen.
     if _TABLET.search(agent) or (has_touch and "Macintosh" in agent):
