@@ -27,5 +27,5 @@ async def health(
 
 def _reach_database() -> None:
     # Not from the pool, which makes a caller wait when the database is away or the process busy.
-    with connect(autocommit=True) as conn:
+    with connect(autocommit=True, patience=3) as conn:
         conn.execute("SELECT")

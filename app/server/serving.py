@@ -2,9 +2,11 @@
 
 import errno
 import gc
+import resource
 import signal
 import socket
 from collections.abc import Callable
+from contextlib import suppress
 
 import uvicorn
 from starlette.types import ASGIApp
@@ -57,6 +59,10 @@ def serve(
 ) -> None:
     """Migrate, and serve until SIGTERM or Ctrl-C. `wrap` applies to this process alone."""
     start()
+    # Each reader holds a connection, and a process may usually open only 1,024 files.
+    _, most_files = resource.getrlimit(resource.RLIMIT_NOFILE)
+    with suppress(ValueError):  # macOS has no hard limit, yet refuses "none" as the soft one.
+        resource.setrlimit(resource.RLIMIT_NOFILE, (most_files, most_files))
     children = [Child("web", listener.fileno()) for _ in range(processes - 1)]
     if with_worker:
         children.append(Child("worker"))
