@@ -6,8 +6,6 @@ from contextlib import contextmanager
 from app.base.errors import Unavailable
 from app.base.settings import settings
 
-CONNECT_SECONDS = 10
-
 
 @contextmanager
 def parallel() -> Iterator[None]:
@@ -21,14 +19,10 @@ def parallel() -> Iterator[None]:
             yield
         return
     try:
-        from distributed import Client
+        from app.training.dask_backend import connect
     except ImportError:
         raise Unavailable(
             "READGAUGE_DASK_SCHEDULER needs Dask: pip install 'readgauge[cluster]'"
         ) from None
-    try:
-        client = Client(address, timeout=CONNECT_SECONDS)  # type: ignore[no-untyped-call]
-    except (OSError, ValueError) as error:
-        raise Unavailable(f"The Dask scheduler at {address} cannot be reached: {error}") from None
-    with client, joblib.parallel_config(backend="dask", n_jobs=-1):
+    with connect(address) as backend, joblib.parallel_config(backend=backend, n_jobs=-1):
         yield
