@@ -1,5 +1,6 @@
 """TUNE (Lagun and Lalmas, 2016): topics shaped by both the words and how articles were read."""
 
+from functools import cache
 from numbers import Real
 from typing import Any, ClassVar, Self
 
@@ -9,7 +10,7 @@ from sklearn.base import ClassNamePrefixFeaturesOutMixin, RegressorMixin, Transf
 from sklearn.linear_model import ridge_regression
 from sklearn.utils import Tags, check_array
 from sklearn.utils._param_validation import Interval
-from threadpoolctl import threadpool_limits
+from threadpoolctl import ThreadpoolController
 
 from models_core.topics import dirichlet
 from models_core.topics.counts import Counts
@@ -23,6 +24,7 @@ PSEUDO_ARTICLES = 5
 HALF_WEIGHT_VIEWS = 50
 SWEEPS_PER_UPDATE = 10
 _RIDGE = 0.1
+_thread_pools = cache(ThreadpoolController)  # Finding them takes longer than a small fit.
 
 
 class Tune(ClassNamePrefixFeaturesOutMixin, TransformerMixin, RegressorMixin, TopicEstimator):
@@ -120,7 +122,9 @@ class Tune(ClassNamePrefixFeaturesOutMixin, TransformerMixin, RegressorMixin, To
         per_token = (terms * (weights[rows] / table.sum(axis=1))[:, None]).astype(np.float32)
         is_unread = weights[rows] == 0
         while True:
-            self._advance(sampler, min(SWEEPS_PER_UPDATE, self.n_iter - sampler.n_sweeps), progress)
+            # psi settles as the topics do, so its updates can grow rarer.
+            n_sweeps = max(SWEEPS_PER_UPDATE, sampler.n_sweeps // 2)
+            self._advance(sampler, min(n_sweeps, self.n_iter - sampler.n_sweeps), progress)
             sums = np.einsum("dl,dk->lk", per_token, table.astype(np.float32)).T
             psi = dirichlet.estimate((sums[:, :-1] + prior) / (sums[:, -1:] + PSEUDO_ARTICLES))
             if sampler.n_sweeps == self.n_iter:
@@ -155,7 +159,8 @@ def _checked_profiles(
 def _ridge(topics: Shares, targets: Shares, weights: NDArray[np.float64]) -> NDArray[np.float64]:
     """Coefficients for centred targets. Topics sum to 1, so they absorb the intercept."""
     centre = np.average(topics, axis=0, weights=weights)
-    with threadpool_limits(1):  # waking the threads of BLAS would take longer than the solving
+    # Waking the threads of BLAS would take longer than the solving.
+    with _thread_pools().limit(limits=1):
         slopes = ridge_regression(topics - centre, targets, _RIDGE, sample_weight=weights)
     slopes = slopes.reshape(targets.shape[1], -1).T
     return slopes - centre @ slopes

@@ -58,17 +58,20 @@ def distance(exact, seen):
         ([[1, 0, 0], [0, 1, 0], [0, 0, 1]], 3, False),  # tied by the totals alone
     ],
 )
-def test_small_corpus_follows_the_exact_posterior(X, n_topics, pulled):
+# Unused words make the totals matter less, so that draws are seldom tested one by one.
+@pytest.mark.parametrize("n_words", [3, 1000])
+def test_small_corpus_follows_the_exact_posterior(X, n_topics, pulled, n_words):
     X, alpha, beta = np.array(X), 0.4, 0.3
     log_pull = np.random.default_rng(0).normal(size=(len(X), n_topics)) * pulled
     exact = Counter()
     for by_document, by_word, weight in states(X, n_topics, alpha, beta, log_pull):
-        weight -= gammaln(by_word.sum(axis=0) + beta * X.shape[1]).sum()
+        weight -= (gammaln(by_word.sum(axis=0) + beta * n_words) - gammaln(beta * n_words)).sum()
         exact[*by_document.flat, *by_word.flat] += np.exp(weight)
 
-    sampler = start(X, n_topics, alpha, beta, log_pull)
+    padded = np.pad(X, [(0, 0), (0, n_words - X.shape[1])])
+    sampler = start(padded, n_topics, alpha, beta, log_pull)
     seen = Counter(
-        (*sampler.document_topics().flat, *sampler.word_topics().flat)
+        (*sampler.document_topics().flat, *sampler.word_topics()[: X.shape[1]].flat)
         for _ in sweeps(sampler, 25_000)
     )
     assert distance(exact, seen) < 0.03
