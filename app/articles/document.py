@@ -88,7 +88,11 @@ def normalise(text: str) -> str:
 
 def make_block(text: str, anchors: tuple[Anchor, ...] = ()) -> Block:
     letters = normalise(text)
-    return Block(text, zlib.crc32(letters.encode()), len(letters), anchors)
+    return Block(text, hash_of(letters), len(letters), anchors)
+
+
+def hash_of(letters: str) -> int:
+    return zlib.crc32(letters.encode())
 
 
 def join_hashes(hashes: Iterable[int]) -> bytes:

@@ -2,13 +2,14 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from app.articles.alignment import Outline, match_paragraphs, match_translation
 from app.articles.bulk import as_columns, copy_rows, new_keys
 from app.articles.document import split_hashes
 from app.articles.election import Version, share_among
 from app.articles.fetch_queue import request_fetches
+from app.articles.flat_text import cut_as_seen
 from app.articles.revisions import texts_by_hash
 from app.articles.texts import elect_texts, lock_texts, mark_stubs
 from app.base.database import Connection
@@ -89,14 +90,14 @@ def stubs(conn: Connection, version_ids: Iterable[int]) -> set[int]:
 
 def align(conn: Connection, article_id: int, version_ids: Iterable[int]) -> Alignment:
     revisions = conn.execute(
-        """SELECT hashes, letters, paragraphs FROM article_revisions
+        """SELECT source, hashes, letters, paragraphs FROM article_revisions
            WHERE article_id = %s ORDER BY number DESC LIMIT %s""",
         [article_id, REVISIONS_FOR_ALIGNMENT],
         binary=True,
     ).fetchall()
-    today = Outline([], [])
-    if revisions:
-        today = Outline(split_hashes(revisions[0].hashes), revisions[0].letters)
+    today, paragraphs = (
+        _today(conn, article_id, revisions[0]) if revisions else (Outline([], []), [])
+    )
     texts = {value: text for old in revisions for value, text in texts_by_hash(old).items()}
     positions = {}
     for row in conn.execute(
@@ -104,13 +105,33 @@ def align(conn: Connection, article_id: int, version_ids: Iterable[int]) -> Alig
         [list(version_ids)],
         binary=True,
     ):
-        outline = Outline(split_hashes(row.hashes), row.letters)
+        outline = _outline(row)
         positions[row.id] = (
             match_translation(outline, today)
             if row.is_translated
             else match_paragraphs(outline, today, texts)
         )
-    return Alignment(revisions[0].paragraphs if revisions else [], positions)
+    return Alignment(paragraphs, positions)
+
+
+def _today(conn: Connection, article_id: int, revision: Any) -> tuple[Outline, list[str | None]]:
+    """A text that came as one line takes its paragraphs from the version that most readers saw."""
+    if revision.source == "cms" and len(revision.paragraphs) == 1:
+        seen = conn.execute(
+            """SELECT hashes, letters FROM text_versions
+               WHERE article_id = %s AND NOT is_translated
+               ORDER BY is_stub, views DESC, id LIMIT 1""",
+            [article_id],
+        ).fetchone()
+        if seen:
+            blocks = cut_as_seen(revision.paragraphs[0], _outline(seen))
+            outline = Outline([b.hash for b in blocks], [b.letters for b in blocks])
+            return outline, [block.text for block in blocks]
+    return _outline(revision), revision.paragraphs
+
+
+def _outline(row: Any) -> Outline:
+    return Outline(split_hashes(row.hashes), row.letters)
 
 
 def _save_votes(conn: Connection, versions: list[Version]) -> None:

@@ -59,6 +59,19 @@ def test_figures_are_means_over_ended_views(site, engagement):
         assert column(figures, "read")[::9] == [0.8, 0.2]
 
 
+@pytest.mark.parametrize("between", ["\n\n", "\n", " ", ""])
+def test_a_cms_text_meets_the_trackers_paragraphs_however_they_are_parted(
+    room, site, engagement, between
+):
+    shown = [f'"{TEXT[0]}"', "风暴来了。", *TEXT[2:]]
+    sent = [*shown[:5], "A caption that readers were not shown.", *shown[5:]]
+    room.put("a1", text=between.join(sent))
+    count(site, reading(SHALLOW, shown))
+    figures = engagement()
+    assert column(figures, "text") == sent
+    assert column(figures, "views") == [1] * 5 + [0] + [1] * 5
+
+
 def test_paywalled_views_are_apart_unless_asked_for(room, site, engagement):
     room.put("a1", text="\n".join(TEXT))
     count(site, reading(SHALLOW), reading(paragraphs=TEXT[:2]), reading(paywall=1))
