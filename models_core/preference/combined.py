@@ -6,39 +6,48 @@ from pydantic import BaseModel
 from models_core.preference.logistic import Scale, fit_weights, log_odds, probability
 from models_core.preference.readings import (
     BEHAVIOUR,
+    BEHAVIOURS,
     HABIT,
+    OTHERS,
     POSITION,
     QUALITY,
-    SEEN,
     Flags,
     Floats,
     evened,
 )
 
 # Every reader counts as having made this many average readings too.
-PRIOR_READINGS = 2
+PRIOR_READINGS = 5
+# For departures, habits, and position and quality. Habits vary less, so they need larger weights.
+PRIOR_VARIANCES = np.repeat([0.05, 0.3, 0.05], [len(BEHAVIOURS), len(BEHAVIOURS), 2])
+COVARIANCE_RIDGE = 0.1
 
 
 class Combined(BaseModel):
     behaviours: Scale
     context: Scale
-    with_quality: list[float]
-    without_quality: list[float]
+    covariance: list[list[float]]
+    """Of the standardised behaviours."""
+    with_quality: list[float] = []
+    without_quality: list[float] = []
     """Where quality is not known, the behaviours also stand in for it, so their weights differ."""
 
     @classmethod
     def fit(cls, readings: Floats, liked: Flags) -> "Combined":
-        behaviours, context = Scale.of(evened(readings[:, BEHAVIOUR])), Scale.of(_context(readings))
-        features = _features(readings, behaviours, context)
-        return cls(
-            behaviours=behaviours,
-            context=context,
-            with_quality=fit_weights(features, liked),
-            without_quality=fit_weights(features[:, :-1], liked),
+        values = evened(readings[:, BEHAVIOUR])
+        scale = Scale.of(values)
+        scores = scale(values)
+        covariance = scores.T @ scores / len(scores) + COVARIANCE_RIDGE * np.eye(len(BEHAVIOURS))
+        model = cls(
+            behaviours=scale, context=Scale.of(_context(readings)), covariance=covariance.tolist()
         )
+        features = model._features(readings)
+        model.with_quality = fit_weights(features, liked, PRIOR_VARIANCES)
+        model.without_quality = fit_weights(features[:, :-1], liked, PRIOR_VARIANCES[:-1])
+        return model
 
     def like_probability(self, readings: Floats) -> Floats:
-        features = _features(readings, self.behaviours, self.context)
+        features = self._features(readings)
         return probability(
             np.where(
                 np.isnan(readings[:, QUALITY]),
@@ -47,13 +56,28 @@ class Combined(BaseModel):
             )
         )
 
+    def _features(self, readings: Floats) -> Floats:
+        others = np.nan_to_num(readings[:, [OTHERS]])
+        habits = self._completed(readings[:, HABIT]) * others / (others + PRIOR_READINGS)
+        values = evened(readings[:, BEHAVIOUR])
+        departures = self._completed(values) - habits
+        departures[np.isnan(values).all(axis=1)] = 0
+        return np.hstack([departures, habits, self.context(_context(readings))])
+
+    def _completed(self, values: Floats) -> Floats:
+        """Standardised, with each missing behaviour regressed on the known ones.
+
+        Their mean would not do: the weights of dwell and speed, for one, offset each other.
+        """
+        scores, covariance = self.behaviours(values), np.array(self.covariance)
+        gaps = np.isnan(values)
+        patterns = gaps @ 2 ** np.arange(len(BEHAVIOURS))
+        for pattern, example in zip(*np.unique(patterns, return_index=True), strict=True):
+            rows, missing, known = patterns == pattern, gaps[example], ~gaps[example]
+            slopes = np.linalg.solve(covariance[known][:, known], covariance[known][:, missing])
+            scores[np.ix_(rows, missing)] = scores[np.ix_(rows, known)] @ slopes
+        return scores
+
 
 def _context(readings: Floats) -> Floats:
     return readings[:, [POSITION, QUALITY]]
-
-
-def _features(readings: Floats, behaviours: Scale, context: Scale) -> Floats:
-    values, seen = evened(readings[:, BEHAVIOUR]), readings[:, [SEEN]]
-    habits = behaviours(readings[:, HABIT]) * seen / (seen + PRIOR_READINGS)
-    departures = np.where(np.isnan(values), 0, behaviours(values) - habits)
-    return np.hstack([departures, habits, context(_context(readings))])

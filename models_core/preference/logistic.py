@@ -5,8 +5,6 @@ from pydantic import BaseModel
 
 from models_core.preference.readings import Flags, Floats
 
-# The prior's variance for a weight: no one standardised behaviour says very much.
-PRIOR_VARIANCE = 0.3
 MAX_DEVIATIONS = 4.0
 MIN_KNOWN = 5
 
@@ -32,12 +30,13 @@ class Scale(BaseModel):
         return np.where(np.isnan(scores), 0, scores)
 
 
-def fit_weights(features: Floats, outcomes: Flags) -> list[float]:
-    """Of a logistic regression; the intercept comes last."""
+def fit_weights(features: Floats, outcomes: Flags, prior_variance: float | Floats) -> list[float]:
+    """Of a logistic regression with a normal prior on each weight; the intercept comes last."""
     from sklearn.linear_model import LogisticRegression
 
-    model = LogisticRegression(C=PRIOR_VARIANCE, solver="newton-cholesky").fit(features, outcomes)
-    return [*model.coef_[0].tolist(), float(model.intercept_[0])]
+    spread = np.sqrt(prior_variance)
+    model = LogisticRegression(solver="newton-cholesky").fit(features * spread, outcomes)
+    return [*(model.coef_[0] * spread).tolist(), float(model.intercept_[0])]
 
 
 def log_odds(features: Floats, weights: list[float]) -> Floats:

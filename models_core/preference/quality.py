@@ -8,15 +8,11 @@ from numpy.typing import NDArray
 from pydantic import BaseModel
 
 from models_core.intervals import Z_95
-from models_core.preference.logistic import (
-    PRIOR_VARIANCE,
-    Scale,
-    fit_weights,
-    log_odds,
-    probability,
-)
+from models_core.preference.logistic import Scale, fit_weights, log_odds, probability
 from models_core.preference.readings import Flags, Floats, evened, group_means
 
+# Of a weight: no one standardised behaviour says very much.
+PRIOR_VARIANCE = 0.3
 MIN_BETWEEN_SHARE = 0.01
 
 
@@ -52,7 +48,7 @@ class QualityModel(BaseModel):
             scale=scale, between=between.clip(MIN_BETWEEN_SHARE, 1 - MIN_BETWEEN_SHARE).tolist()
         )
         features, _ = model._true_means(behaviours, articles)
-        model.weights = fit_weights(features, is_high)
+        model.weights = fit_weights(features, is_high, PRIOR_VARIANCE)
         # Laplace's approximation: the inverse of the loss's curvature.
         fitted, design = probability(log_odds(features, model.weights)), _with_ones(features)
         curvature = design.T @ (design * (fitted * (1 - fitted))[:, None])

@@ -22,8 +22,8 @@ TEASER, DWELL, RATIO, SPEED, CHANGES, INTERVALS = range(6)
 BEHAVIOUR = slice(0, 6)
 POSITION, QUALITY = 6, 7
 HABIT = slice(8, 14)
-"""The reader's mean of each evened behaviour."""
-SEEN = 14
+"""The mean of each evened behaviour over the reader's other readings."""
+OTHERS = 14
 """The number of readings behind those means."""
 WIDTH = 15
 
@@ -45,8 +45,11 @@ def reading_matrix(
     groups = np.arange(len(values)) if readers is None else numbered(readers)
     matrix = np.empty((len(values), WIDTH))
     matrix[:, BEHAVIOUR], matrix[:, POSITION], matrix[:, QUALITY] = values, position, quality
-    matrix[:, HABIT] = group_means(evened(values), groups)[0][groups]
-    matrix[:, SEEN] = np.bincount(groups)[groups]
+    own = evened(values)
+    means, counts = (part[groups] for part in group_means(own, groups))
+    others = counts - ~np.isnan(own)
+    matrix[:, HABIT] = (means * counts - np.nan_to_num(own)) / np.where(others, others, np.nan)
+    matrix[:, OTHERS] = np.bincount(groups)[groups] - 1
     return matrix
 
 

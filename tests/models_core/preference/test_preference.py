@@ -48,6 +48,28 @@ def test_it_stays_calibrated_whatever_is_missing(missing):
         assert likes[part].mean() == pytest.approx(y[part].mean(), abs=0.08)
 
 
+def test_a_reader_seen_once_is_judged_by_the_reading_and_not_by_a_habit():
+    random = np.random.default_rng(0)
+    readers, liked = np.arange(3000) // 30, random.random(3000) < 0.2 + np.arange(3000) / 5000
+    behaviours = np.full((3000, 6), np.nan)
+    # Slow readers like less, yet everyone stays longer with what they like.
+    behaviours[:, 1] = np.exp(5 - readers / 50 + 0.4 * liked + random.normal(0, 0.4, 3000))
+    model = PreferenceModel().fit(PreferenceModel.matrix(behaviours, readers=readers), liked)
+    behaviours[:2, 1] = 20, 200
+    short, long = model.predict_proba(PreferenceModel.matrix(behaviours[:2]))[:, 1]
+    assert long > short + 0.3
+
+
+def test_a_missing_behaviour_is_told_from_the_others():
+    X, y = planted(0)
+    X = X[:, :6]
+    X[:, 5] = np.log(X[:, 1]).clip(0) ** 2
+    model = PreferenceModel().fit(X, y)
+    whole = model.predict_proba(X)[:, 1]
+    X[:, 1] = np.nan
+    assert model.predict_proba(X)[:, 1] == pytest.approx(whole, abs=0.03)
+
+
 def test_pbq_is_bayes_rule():
     X, y = planted(0)
     dwell, high = np.log1p(X[:, 1]), X[:, 7] == 1
