@@ -55,7 +55,8 @@ def _settle(text: str, info: ValidationInfo, whole: bool) -> float | None:
     if "," in text:
         decimal, grouping = grouping, decimal
     if whole:
-        usual = grouping if conventions.groups_thousands(column) else None
+        is_grouped = grouping is conventions.usual_decimal or conventions.groups_thousands(column)
+        usual = grouping if is_grouped else None
     else:
         usual = decimal if decimal is conventions.usual_decimal else None
     if mark := conventions.decimal_mark(column, usual):
@@ -155,7 +156,9 @@ def keywords(meanings: Mapping[str, Any], expected: str) -> BeforeValidator:
     """Reads one of the lower-case words or numbers in `meanings`, however it is typed."""
 
     def read(value: Any) -> Any:
-        word = re.sub(r"(?<=\d)[.,]0+$|\.$", "", plain(str(value)))
+        word = plain(str(value)).removesuffix(".")
+        if word not in meanings and (number := read_either(word)) is not None:
+            word = f"{number:.15g}"
         if word not in meanings:
             raise ValueError(f"should be {expected}")
         return meanings[word]

@@ -16,6 +16,7 @@ from app.transfer.columns import Columns
 from app.transfer.conventions import Conventions
 from app.transfer.kinds import ImportKind
 from app.transfer.options import DateOrder, DecimalMark
+from app.transfer.packing import gunzipped
 from app.transfer.reading import Source
 
 MAX_FAULTS = 20
@@ -53,10 +54,9 @@ def run_import(
 ) -> ImportReport:
     """Raises BadInput, with a line for each of the first faults, and then has changed nothing."""
     options = options or ImportOptions()
-    source = Source(path, Columns(kind), options.encoding)
     count = 0
 
-    def counted() -> Iterator[BaseModel]:
+    def counted(source: Source) -> Iterator[BaseModel]:
         nonlocal count
         for count, row in enumerate(_valid_rows(source, site, options), 1):
             if count % PROGRESS_EVERY == 0:
@@ -65,8 +65,9 @@ def run_import(
 
     # On an idle connection, `conn.transaction()` would commit instead of making a savepoint.
     conn.execute("SELECT")
-    with conn.transaction(force_rollback=options.dry_run):
-        stored = kind.store(conn, site, counted())
+    with gunzipped(path) as plain, conn.transaction(force_rollback=options.dry_run):
+        source = Source(plain, Columns(kind), options.encoding)
+        stored = kind.store(conn, site, counted(source))
     return ImportReport(
         kind=kind.name,
         dry_run=options.dry_run,
@@ -87,12 +88,15 @@ def saved(stream: IO[bytes]) -> Iterator[Path]:
 
 
 def _valid_rows(source: Source, site: Site, options: ImportOptions) -> Iterator[BaseModel]:
-    validate = source.columns.kind.row.__pydantic_validator__.validate_python
+    kind = source.columns.kind
+    validate = kind.row.__pydantic_validator__.validate_python
     conventions = None
     faults: list[str] = []
     try:
         for number, cells in source.records():
             conventions = conventions or _conventions(source, site, options)
+            if kind.passes_over(cells):
+                continue
             try:
                 row = validate(cells, context=conventions)
             except ValidationError as error:
@@ -140,4 +144,5 @@ def _describe(fault: Any, number: int, cells: dict[str, Any], source: Source) ->
     shown = repr(value if len(value) <= 60 else value[:60] + "…")
     for subject in ("Input ", "String ", "Value ", "List "):
         message = message.removeprefix(subject)
-    return f"{place}: {shown} {message}."
+    is_predicate = message.startswith(("is ", "may ", "names ", "should "))
+    return f"{place}: {shown}{'' if is_predicate else ':'} {message}."

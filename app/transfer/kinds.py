@@ -26,6 +26,8 @@ class ImportKind(Generic[Row]):
     """Other names of columns, the preferred first: `{"id": "article", "url": "article"}`."""
     role: Role = Role.ADMIN
     """Who may upload it."""
+    passes_over: Callable[[Mapping[str, Any]], bool] = lambda cells: False
+    """Tells from its cells that a row is of another kind, and so no fault."""
 
 
 def import_kinds() -> dict[str, ImportKind[Any]]:

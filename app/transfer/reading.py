@@ -1,11 +1,9 @@
 """Reads the records of a file, whose format is told by its content and not its name."""
 
 import csv
-import gzip
 import io
 import json
 import re
-import zlib
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -15,6 +13,7 @@ from app.base.errors import BadInput, TooLarge
 from app.transfer.columns import Columns, Placement, pick_cells
 from app.transfer.formulas import unguard
 from app.transfer.options import DecimalMark
+from app.transfer.packing import check_growth
 from app.transfer.tables import Record, header_score, table_records
 
 MAX_LINE = 20_000_000
@@ -48,14 +47,14 @@ class Source:
                 from app.transfer.workbooks import sheet_rows
 
                 self.usual_decimal = None
-                yield from table_records(sheet_rows(file, self.columns), self.columns, self.totals)
+                rows = sheet_rows(file, size, self.columns)
+                yield from table_records(rows, self.columns, self.totals)
             elif start.startswith(b"PAR1\x15"):
-                yield from self._objects(enumerate(_parquet_objects(file), 1))
+                yield from self._objects(enumerate(_parquet_objects(file, size), 1))
             else:
-                is_packed = start.startswith(b"\x1f\x8b")
-                yield from self._text(gzip.GzipFile(fileobj=file) if is_packed else file)
+                yield from self._text(file)
 
-    def _text(self, stream: Any) -> Iterator[Record]:
+    def _text(self, stream: IO[bytes]) -> Iterator[Record]:
         try:
             text = io.TextIOWrapper(stream, self.encoding, newline="")
         except (LookupError, ValueError):
@@ -78,8 +77,6 @@ class Source:
                 f"The file is not {self.encoding.removesuffix('-sig').upper()} text. Save it as "
                 "UTF-8, or name its encoding, such as --encoding cp1252 or --encoding utf-16."
             ) from None
-        except (EOFError, gzip.BadGzipFile, zlib.error):
-            raise BadInput("The gzip file is damaged or cut short.") from None
 
     def _fit(self, head: str, separator: str) -> int:
         rows = csv.reader(io.StringIO(head, newline=""), delimiter=separator, skipinitialspace=True)
@@ -142,12 +139,18 @@ def _json(text: str, first_line: int) -> Any:
     raise BadInput(f"Row {first_line}: the JSON is nested too deeply or holds a huge number.")
 
 
-def _parquet_objects(file: IO[bytes]) -> Iterator[dict[str, Any]]:
+def _parquet_objects(file: IO[bytes], size: int) -> Iterator[dict[str, Any]]:
     import pyarrow
     import pyarrow.parquet
 
     try:
-        for batch in pyarrow.parquet.ParquetFile(file).iter_batches(batch_size=1000):
+        parquet = pyarrow.parquet.ParquetFile(file)
+        about = parquet.metadata
+        groups = map(about.row_group, range(about.num_row_groups))
+        # Repeated values take no room in a group, so each cell counts as a byte more.
+        cells = about.num_rows * about.num_columns
+        check_growth(size, cells + sum(group.total_byte_size for group in groups))
+        for batch in parquet.iter_batches(batch_size=1000):
             yield from batch.to_pylist()
     except (pyarrow.ArrowException, OSError, ValueError, OverflowError) as error:
         raise BadInput(f"The Parquet file cannot be read: {error}") from None

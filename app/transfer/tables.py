@@ -10,6 +10,8 @@ from app.transfer.columns import Columns, pick_cells
 from app.transfer.numbers import plain, read_either
 
 HEADER_WITHIN = 50
+# Under a header, dashes draw a line or say "no unit".
+_RULE = re.compile(r"\s*[-–—]+\s*")
 _TOTAL = re.compile(r"((grand )?totals?( général)?|sum|summe|gesamt|totaal|totale|合计|总计):?")
 
 Record = tuple[int, dict[str, Any]]
@@ -54,7 +56,7 @@ def _holds_data(row: Sequence[Any]) -> bool:
     for cell in row:
         if not isinstance(cell, str):
             return True
-        if cell and not cell.isspace():
+        if cell.strip() and not _RULE.fullmatch(cell):
             # A table copied from a README brings its code fence.
             return len(row) > 1 or not cell.startswith("```")
     return False

@@ -6,20 +6,21 @@ from zipfile import BadZipFile, ZipFile, is_zipfile
 
 from python_calamine import CalamineError, CalamineWorkbook, CellError, SheetTypeEnum
 
-from app.base.errors import BadInput, TooLarge
+from app.base.errors import BadInput
 from app.transfer.columns import Columns
+from app.transfer.packing import check_growth
 from app.transfer.tables import header_score
 
+# A workbook is held in memory.
 MAX_UNPACKED_BYTES = 500_000_000
 
 
-def sheet_rows(file: IO[bytes], columns: Columns) -> Iterator[list[Any]]:
+def sheet_rows(file: IO[bytes], size: int, columns: Columns) -> Iterator[list[Any]]:
     """The rows of the first sheet with the most known columns."""
     try:
         if is_zipfile(file):
             unpacked = sum(part.file_size for part in ZipFile(file).infolist())
-            if unpacked > MAX_UNPACKED_BYTES:
-                raise TooLarge("The workbook is too large. Save it as CSV.")
+            check_growth(size, unpacked, MAX_UNPACKED_BYTES)
         file.seek(0)
         workbook = CalamineWorkbook.from_filelike(file)
         sheets = (

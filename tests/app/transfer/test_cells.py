@@ -37,6 +37,7 @@ def column(read, name, *values, separator=";", **options):
         ("clicked", "TRUE", True),
         ("clicked", "No.", False),
         ("clicked", "1.0", True),
+        ("clicked", "0E+00", False),
         ("tags", "a, b", ["a", "b"]),
         ("tags", "Smith, Jo; Lee, Al", ["Smith, Jo", "Lee, Al"]),
         ("title", "NA", "NA"),
@@ -103,6 +104,7 @@ def test_the_rest_of_the_column_or_an_option_settles_a_number(read):
     assert column(read, "score", "1.234", decimal="comma") == [1234]
     assert column(read, "score", "1.234", separator=",") == [1.234]
     assert column(read, "score", "1.234", "2,5", separator=",") == [1234, 2.5]
+    assert column(read, "views", "12,000", separator=",") == [12000]
     assert column(read, "views", "12,000", "1,234") == [12000, 1234]
     with pytest.raises(BadInput, match="--decimal"):
         column(read, "score", "1.234", "2,5", "2.5")

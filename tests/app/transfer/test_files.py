@@ -8,7 +8,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from app.base.errors import BadInput, UserError
+from app.base.errors import BadInput, TooLarge, UserError
 from app.transfer.options import Format
 from app.transfer.writing import Table, encode, write_table
 
@@ -37,6 +37,7 @@ FILES = {
     "title": "Views, by article\n# Exported today\n\n" + CLEAN,
     "totals": CLEAN + "Total,1203,0.5\n",
     "joined": "article,views,read_rate\né1,1200,0.5\narticle,views,read_rate\n28,3,\n",
+    "rule": CLEAN.replace("\n", "\n-,-,---\n", 1),
     "fence": f"```csv\n{CLEAN}```\n",
     "alias": "url,id,views,read_rate\nhttps://x/,é1,1200,.5\n28,,3,\n",
     "lines": '{"ID":"é1","views":"1200","read_rate":0.5}\n\n{"views":3.0,"id":28,"score":NaN}',
@@ -111,6 +112,21 @@ def test_a_refusal_names_its_cause(read, content, words):
     assert words in str(refusal.value)
 
 
+@pytest.mark.parametrize("form", ["gzip", "workbook", "parquet"])
+def test_a_file_that_unpacks_to_too_much_is_refused(read, monkeypatch, form):
+    rows = [["a"]] * 3000
+    content = {
+        "gzip": lambda: gzip.compress(b"article\n" + b"a\n" * 3000),
+        "workbook": lambda: workbook([["article"], *rows]),
+        "parquet": lambda: b"".join(encode(Table({"article": str}, rows), Format.PARQUET)),
+    }[form]()
+    assert len(read(content)) == 3000
+    monkeypatch.setattr("app.transfer.packing.ALWAYS_ALLOWED_BYTES", 1000)
+    monkeypatch.setattr("app.transfer.packing.MAX_GROWTH", 2)
+    with pytest.raises(TooLarge, match="unpacks to more than"):
+        read(content)
+
+
 @given(st.sampled_from([b"", b"article,views\n", b'{"id":']), st.binary(max_size=40))
 def test_any_bytes_are_read_or_refused(read, start, rest):
     try:
@@ -143,7 +159,7 @@ def test_csv_keeps_text_as_text_and_numbers_as_numbers():
     assert b"".join(encode(table, Format.CSV)) == b"title,change\r\n'=1+1,-2.5\r\n'-x,\r\n"
 
 
-@pytest.mark.parametrize("name", ["a.csv", "a.jsonl.gz", "a.parquet"])
+@pytest.mark.parametrize("name", ["a.csv", "a.jsonl.gz", "a.parquet", "a.parquet.gz"])
 def test_a_failed_export_keeps_the_earlier_file(read, tmp_path, name):
     def failing():
         yield ("b",)
