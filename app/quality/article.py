@@ -8,8 +8,9 @@ from app.articles.catalogue import Article
 from app.base.database import Connection, one
 from app.quality.cells import TARGETS_OF_ARTICLES
 from app.quality.clicks import ClickRate
-from app.quality.effects import Mean
+from app.quality.effects import Mean, behaviour_mean
 from app.quality.labels import ArticleLabels, article_labels
+from app.quality.pace import words_passed
 from app.quality.readings import QUESTIONS
 from app.quality.samples import Basis, article_readings
 from app.quality.served import served_models
@@ -58,9 +59,11 @@ def article_quality(conn: Connection, site: Site, article: Article) -> ArticleQu
             FROM teaser_sums WHERE target_id = ANY(ARRAY({TARGETS_OF_ARTICLES}))""",
         {"site": site.id, "articles": [article.key]},
     )
+    words = words_passed(conn, readings)
     behaviours = {
         name: BehaviourEvidence(
-            **dict(Mean.of(readings[name])), push=estimate.pushes[0, place] if estimate else None
+            **dict(behaviour_mean(readings, name, words)),
+            push=estimate.pushes[0, place] if estimate else None,
         )
         for place, name in enumerate(BEHAVIOURS)
     }

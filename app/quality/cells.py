@@ -9,8 +9,7 @@ import numpy as np
 
 from app.accounts.sites import Site
 from app.base.database import Connection, one
-from app.quality.period import Period
-from app.quality.readings import Readings
+from app.quality.period import IN_PERIOD, Period
 from app.quality.teasers import LAST_POSITION, Surface
 from models_core.preference.positions import expected_clicks
 from models_core.preference.readings import Floats
@@ -21,6 +20,10 @@ TARGETS_OF_ARTICLES = """
     SELECT t.id FROM article_aliases a
     JOIN link_targets t ON t.site_id = a.site_id AND t.key = a.alias COLLATE "default"
     WHERE a.article_id = ANY(%(articles)s::int[]) AND a.site_id = %(site)s"""
+
+# As one string of bytes: decoding the rows would take longer than all the rest.
+_PACKED = """string_agg(int4send(target_id) || int4send(surface) || int4send(position)
+                        || int4send(impressions) || int4send(clicks), '')"""
 
 
 @dataclass(frozen=True)
@@ -48,34 +51,49 @@ def teaser_cells(
     period: Period,
     *,
     articles: Sequence[int] | None = None,
-    imported: Readings | None = None,
+    imported: np.ndarray | None = None,
 ) -> Cells:
-    """Of the period's latest days, for some articles or all, and with `imported` impressions."""
+    """Of the period's latest days, for some articles or all, and with `imported_sums`."""
     chosen = "true" if articles is None else f"target_id = ANY(ARRAY({TARGETS_OF_ARTICLES}))"
-    # As one string of bytes: decoding the rows would take longer than all the rest.
     found = one(
         conn,
-        f"""SELECT count(*), min(day), string_agg(int4send(target_id) || int4send(surface)
-                   || int4send(position) || int4send(impressions) || int4send(clicks), '') AS rows
+        f"""SELECT count(*), min(day), {_PACKED} AS rows
             FROM (SELECT * FROM teaser_sums
                   WHERE site_id = %(site)s AND day BETWEEN %(first)s AND %(last)s
                     AND impressions > 0 AND {chosen}
                   ORDER BY day DESC LIMIT %(limit)s) AS latest""",
         period.values(site) | {"articles": articles and list(articles), "limit": MAX_SUMS},
     )
-    rows = np.frombuffer(found.rows or b"", ">i4").reshape(-1, 5).astype(np.int64)
+    rows = _unpacked(found.rows)
     rows[:, 0] = articles_of_targets(conn, site, rows[:, 0])
     if imported is not None:
-        ones = np.ones(len(imported))
-        positions = np.nan_to_num(np.maximum(imported["position"], 1)).clip(max=LAST_POSITION)
-        columns = [imported["article"], ones * Surface.IMPORTED, positions, ones]
-        rows = np.vstack([rows, np.column_stack([*columns, imported["clicked"]]).astype(np.int64)])
+        rows = np.vstack([rows, imported])
     keys = (rows[:, 0] * len(Surface) + rows[:, 1]) * (LAST_POSITION + 1) + rows[:, 2]
     _, firsts, cells = np.unique(keys, return_index=True, return_inverse=True)
     article, surface, position = rows[firsts, :3].T.astype(float)
     impressions, clicks = (np.bincount(cells, rows[:, column]).astype(float) for column in (3, 4))
     since = found.min if found.count == MAX_SUMS else None
     return Cells(article, surface, position, impressions, clicks, since)
+
+
+def imported_sums(conn: Connection, site: Site, period: Period) -> np.ndarray:
+    """Rows of article, surface, position, impressions and clicks."""
+    (packed,) = one(
+        conn,
+        f"""SELECT {_PACKED} FROM (
+                SELECT article_id AS target_id, {Surface.IMPORTED} AS surface,
+                       CASE WHEN position IS NULL THEN 0
+                            ELSE least(greatest(position, 1), {LAST_POSITION}) END AS position,
+                       count(*)::int AS impressions, count(*) FILTER (WHERE clicked)::int AS clicks
+                FROM readings WHERE site_id = %(site)s AND imported AND {IN_PERIOD}
+                GROUP BY article_id, readings.position) AS sums""",
+        period.values(site),
+    )
+    return _unpacked(packed)
+
+
+def _unpacked(rows: bytes | None) -> np.ndarray:
+    return np.frombuffer(rows or b"", ">i4").reshape(-1, 5).astype(np.int64)
 
 
 def articles_of_targets(conn: Connection, site: Site, targets: np.ndarray) -> np.ndarray:

@@ -9,7 +9,7 @@ from pydantic import BaseModel, Field
 
 from app.accounts.sites import Site
 from app.base.database import Connection
-from app.quality.cells import Cells, articles_of_targets, teaser_cells
+from app.quality.cells import Cells, articles_of_targets, imported_sums, teaser_cells
 from app.quality.interest import INTERESTS, Interest, interest_levels
 from app.quality.labels import qualities
 from app.quality.period import ALL_TIME, Period
@@ -63,16 +63,20 @@ class ClickAnalysis(BaseModel):
     by_previous_quality: dict[Literal["low", "high"], RatesByQuality] = Field(
         description=f"Tracked lists are a sample of at most {SAMPLED_LISTS}."
     )
-    sampled: bool = Field(description="Whether earlier days or imported readers were left out.")
+    sampled: bool = Field(
+        description="Whether earlier days were left out, or the last two tables read only some of "
+        "the imported readers."
+    )
     since: date | None = Field(description="If so, the first day in `all`.")
 
 
 def analyse_clicks(conn: Connection, site: Site, period: Period = ALL_TIME) -> ClickAnalysis:
     known = qualities(conn, site)
     imported, sampled = sample_imported(conn, site, period)
-    everything = labelled = teaser_cells(conn, site, period, imported=imported)
+    sums = imported_sums(conn, site, period)
+    everything = labelled = teaser_cells(conn, site, period, imported=sums)
     if everything.since:
-        labelled = teaser_cells(conn, site, period, articles=list(known), imported=imported)
+        labelled = teaser_cells(conn, site, period, articles=list(known), imported=sums)
     quality = quality_of(labelled.article, known)
 
     def rates(of_all: Flags, of_labelled: Flags) -> RatesByQuality:

@@ -8,6 +8,7 @@ from pydantic import BaseModel, Field
 from app.accounts.sites import Site
 from app.base.database import Connection
 from app.quality.interest import INTERESTS, Interest, interest_levels
+from app.quality.pace import words_passed, words_per_minute
 from app.quality.period import ALL_TIME, Period
 from app.quality.readings import PHASES, Readings, likes
 from app.quality.samples import Basis, sample_readings
@@ -32,6 +33,9 @@ _CLOSEST_PHASE = dict.fromkeys(BEHAVIOURS, "after_read") | {
 class Mean(BaseModel):
     mean: float | None
     readings: int
+    words_per_minute: float | None = Field(
+        default=None, description="For `reading_speed`, where the articles' lengths are known."
+    )
 
     @classmethod
     def of(cls, values: Floats) -> "Mean":
@@ -81,10 +85,10 @@ def analyse_behaviours(
 ) -> BehaviourAnalysis:
     readings, sampled = sample_readings(conn, site, period)
     clicks = readings.clicks
-    scaled = as_in_paper(clicks.behaviours)
+    scaled, words = as_in_paper(clicks.behaviours), words_passed(conn, clicks)
     return BehaviourAnalysis(
         behaviours={
-            name: _behaviour_effects(clicks, name, values)
+            name: _behaviour_effects(clicks, name, values, words)
             for name, values in zip(BEHAVIOURS, scaled.T, strict=True)
         },
         basis=Basis.of(readings, sampled),
@@ -134,20 +138,29 @@ def abilities(clicks: Readings, behaviour: str) -> Abilities:
     )
 
 
-def _behaviour_effects(clicks: Readings, name: str, scaled: Floats) -> BehaviourEffects:
+def behaviour_mean(readings: Readings, name: str, words: Floats) -> Mean:
+    """`words` are those that each reading passed."""
+    mean = Mean.of(readings[name])
+    if name == "reading_speed":
+        mean.words_per_minute = words_per_minute(words, readings["dwell_seconds"])
+    return mean
+
+
+def _behaviour_effects(
+    clicks: Readings, name: str, scaled: Floats, words: Floats
+) -> BehaviourEffects:
     phase = _CLOSEST_PHASE[name]
     if np.isnan(clicks[phase]).all():
         # The survey asks only after reading.
         phase = max(PHASES[1:], key=lambda other: Mean.of(clicks[other]).readings)
-    values, quality, liked = clicks[name], clicks["quality"], likes(clicks[phase])
+    quality, liked = clicks["quality"], likes(clicks[phase])
+    low, high, dislike, like = (
+        behaviour_mean(clicks.where(chosen), name, words[chosen])
+        for chosen in (quality == 0, quality == 1, liked == 0, liked == 1)
+    )
     return BehaviourEffects(
         **dict(abilities(clicks, name)),
-        means={
-            "low": Mean.of(values[quality == 0]),
-            "high": Mean.of(values[quality == 1]),
-            "dislike": Mean.of(values[liked == 0]),
-            "like": Mean.of(values[liked == 1]),
-        },
+        means={"low": low, "high": high, "dislike": dislike, "like": like},
         phase=phase,
         by_quality=contrast(scaled, quality),
         by_preference=contrast(scaled, liked),

@@ -14,6 +14,8 @@ from models_core.preference.readings import BEHAVIOURS
 from models_core.preference.scores import Baseline
 from models_core.preference.validation import baselines, validate_paper_models
 
+PAPER_SHUFFLES = 20
+
 
 class Figure(BaseModel):
     ours: float | None
@@ -50,7 +52,7 @@ def evaluate_quality(conn: Connection, site: Site) -> Evaluation:
 
     def figures(place: int, name: str) -> BehaviourFigures:
         models = served.like and validate_paper_models(
-            matrix, liked, place, shuffles_for(len(liked))
+            matrix, liked, place, shuffles_for(len(liked), PAPER_SHUFFLES)
         )
         able = abilities(readings.clicks, name)
         found = {

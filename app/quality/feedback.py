@@ -8,13 +8,20 @@ from typing import Any
 from uuid import UUID
 
 import numpy as np
-from psycopg.rows import tuple_row
 
 from app.accounts.sites import Site
 from app.base.database import Connection, one, transaction
 from app.base.errors import BadInput
 from app.quality.labels import qualities
-from app.quality.readings import CLICK, NUMBER_NAMES, NUMBERS, QUESTIONS, VIEWS, Readings
+from app.quality.readings import (
+    CLICK,
+    NUMBER_NAMES,
+    NUMBERS,
+    QUESTIONS,
+    VIEWS,
+    Readings,
+    fetch_joined,
+)
 from app.quality.served import Models, served_models
 from app.training.store import Served
 from app.transfer.cells import parse_moment
@@ -116,15 +123,15 @@ def _days(conn: Connection, values: Mapping[str, Any]) -> list[date]:
 def _batches(source: _Source, values: Mapping[str, Any]) -> Iterator[tuple[list[UUID], set[bytes]]]:
     """Ids of whole readers, whose habits the model needs, and which of those to write."""
     with transaction() as conn:
-        (packed,) = conn.execute(
+        [(packed,)] = fetch_joined(
+            conn,
             f"""SELECT coalesce(string_agg(uuid_send(r.id)
                        || int8send(coalesce(r.reader, uuid_hash_extended(r.id, 0)))
                        || boolsend({source.wanted}), ''), '')
                 FROM {source.rows} AS r {CLICK}
                 WHERE r.site_id = %(site)s {"AND r.day = %(day)s" if source.day else ""}""",
             {**values, "day": source.day},
-            binary=True,
-        ).fetchall()[0]
+        )
     index = np.frombuffer(packed, _INDEX_ENTRY)
     index = index[np.isin(index["reader"], index["reader"][index["wanted"]])]
     index = index[index["reader"].argsort()]
@@ -142,8 +149,9 @@ def _rows(
     served: Served[Models] | None,
     known: Mapping[int, bool],
 ) -> Iterator[list[Any]]:
-    with transaction() as conn, conn.cursor(binary=True, row_factory=tuple_row) as cursor:
-        found = cursor.execute(
+    with transaction() as conn:
+        found = fetch_joined(
+            conn,
             f"""SELECT uuid_send(r.id), coalesce(r.reader_id, lpad(to_hex(r.reader), 16, '0')),
                        (SELECT kept.public_id FROM articles own JOIN articles kept
                         ON kept.id = coalesce(own.merged_into, own.id) WHERE own.id = r.article_id),
@@ -153,7 +161,7 @@ def _rows(
                       {"AND r.day = %(day)s" if source.day else ""}
                 ORDER BY r.time, r.id""",
             {**values, "day": source.day},
-        ).fetchall()
+        )
     first = -len(NUMBER_NAMES)
     places = [first + NUMBER_NAMES.index(name) for name in _FIGURES]
     # A paywalled view says nothing of the article, so it gets no probability.

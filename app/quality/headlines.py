@@ -1,6 +1,7 @@
 """Headlines that over-promise: clicked more than their position explains, and read less."""
 
 from datetime import date
+from typing import NamedTuple
 
 import numpy as np
 from pydantic import BaseModel, Field
@@ -11,12 +12,19 @@ from app.base.database import Connection
 from app.quality.cells import teaser_cells
 from app.quality.period import Period
 from app.reports.paging import PagedQuery
-from app.reports.usual import usual_rates
+from app.reports.usual import UsualRates, usual_rates
 from models_core.intervals import wilson_interval
 
 # With enough views any difference is significant, so it must also be worth an editor's time.
 MIN_LIFT = 1.1
 MAX_SHARE_OF_USUAL = 0.9
+MOST_SHOWN = 200
+
+
+class _Teasers(NamedTuple):
+    shown: float
+    clicks: float
+    expected: float
 
 
 class Headline(BaseModel):
@@ -29,11 +37,14 @@ class Headline(BaseModel):
     views: int
     read_rate: float
     usual_read_rate: float = Field(description="For such a piece, with the same audience.")
-    score: float = Field(description="Lift in clicks times shortfall in reading, both at least.")
+    score: float = Field(description="Lift in clicks times shortfall in reading; 0 if not listed.")
 
 
 class Headlines(BaseModel):
     headlines: list[Headline]
+    all: list[Headline] = Field(
+        description=f"For comparison, the {MOST_SHOWN} most shown that have views, listed or not."
+    )
     articles_with_teasers: int
     since: date | None = Field(description="The first day, if earlier ones were left out.")
     next: str | None
@@ -44,35 +55,27 @@ def overpromising_headlines(conn: Connection, site: Site, query: PagedQuery) -> 
     cells = teaser_cells(conn, site, Period(query.first, query.last))
     keys, rows = np.unique(cells.article.astype(int), return_inverse=True)
     sums = (np.bincount(rows, part) for part in (cells.impressions, cells.clicks, cells.expected))
-    drawing = {
-        key: (shown, clicks, expected, lift)
-        for key, shown, clicks, expected in zip(keys.tolist(), *map(list, sums), strict=True)
-        if key > 0
-        and clicks > MIN_LIFT * expected
-        and (lift := _bounds(clicks, shown)[0] * shown / expected) > 1
+    teasers = {
+        key: _Teasers(*row) for key, *row in zip(keys.tolist(), *sums, strict=True) if key > 0
     }
     same_days = query.changed(first=cells.since or query.first)
-    reading = usual_rates(conn, site, same_days, drawing) if drawing else {}
-    scores = {
-        key: drawing[key][3] * shortfall
-        for key, rates in reading.items()
-        if key in drawing
-        and rates.read_rate < MAX_SHARE_OF_USUAL * rates.usual_read_rate
-        and (shortfall := _shortfall(rates.views, rates.read_rate, rates.usual_read_rate)) > 0
-    }
-    page, following = query.page_of(np.array(sorted(scores, key=lambda key: (-scores[key], key))))
-    articles = articles_by_key(conn, site, page)
+    reading = usual_rates(conn, site, same_days, teasers) if teasers else {}
+    scores = {key: _score(teasers[key], reading[key]) for key in sorted(teasers.keys() & reading)}
+    flagged = sorted(filter(scores.get, scores), key=lambda key: -scores[key])
+    page, following = query.page_of(np.array(flagged, int))
+    most_shown = sorted(scores, key=lambda key: -teasers[key].shown)[:MOST_SHOWN]
+    articles = articles_by_key(conn, site, [*page, *most_shown])
+    overall = cells.clicks.sum() / max(cells.impressions.sum(), 1)
 
     def headline(key: int) -> Headline:
-        shown, clicks, expected, _ = drawing[key]
-        overall = cells.clicks.sum() / cells.impressions.sum()
+        shown, clicks, expected = teasers[key]
         return Headline(
             article=articles[key],
             impressions=shown,
             clicks=clicks,
             expected_clicks=expected,
             click_rate=clicks / shown,
-            corrected_click_rate=min(overall * clicks / expected, 1),
+            corrected_click_rate=min(overall * clicks / expected, 1) if expected else 0,
             views=reading[key].views,
             read_rate=reading[key].read_rate,
             usual_read_rate=reading[key].usual_read_rate,
@@ -81,14 +84,21 @@ def overpromising_headlines(conn: Connection, site: Site, query: PagedQuery) -> 
 
     return Headlines(
         headlines=[headline(key) for key in page],
-        articles_with_teasers=(keys > 0).sum(),
+        all=[headline(key) for key in most_shown],
+        articles_with_teasers=len(teasers),
         since=cells.since,
         next=following,
     )
 
 
-def _shortfall(views: int, read_rate: float, usual: float) -> float:
-    return usual - _bounds(read_rate * views, views)[1]
+def _score(teasers: _Teasers, rates: UsualRates) -> float:
+    shown, clicks, expected = teasers
+    read, usual = rates.read_rate, rates.usual_read_rate
+    if clicks <= MIN_LIFT * expected or read >= MAX_SHARE_OF_USUAL * usual:
+        return 0
+    lift = _bounds(clicks, shown)[0] * shown / expected
+    shortfall = usual - _bounds(read * rates.views, rates.views)[1]
+    return lift * shortfall if lift > 1 and shortfall > 0 else 0
 
 
 def _bounds(hits: float, trials: float) -> tuple[float, float]:

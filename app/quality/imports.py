@@ -37,7 +37,8 @@ class ReadingRow(BaseModel):
     reader: Name
     article: Reference
     reading: Name | None = None
-    """The id that `export feedback` gave it."""
+    """The id that an export gave it."""
+    paywalled: YesNo = False
     time: Moment | None = None
     list: Name | None = None
     position: Tally | None = None
@@ -76,7 +77,7 @@ class ReadingRow(BaseModel):
 
 _OF_A_READING = {
     *("dwell_seconds", "reading_ratio", "reading_speed", "direction_changes", "intervals"),
-    *("before_read", "after_read", "perceived_quality", "title_consistency"),
+    *("before_read", "after_read", "perceived_quality", "title_consistency", "reading"),
 }
 _GIVEN = {
     "time": "timestamptz",
@@ -119,7 +120,7 @@ def import_readings(conn: Connection, site: Site, rows: Iterable[ReadingRow]) ->
     grades: defaultdict[int, list[str]] = defaultdict(list)
     for batch in _with_articles(conn, site, rows):
         tracked = _tracked_here(conn, site, {row.reading for _, row in batch if row.reading})
-        new = [(article, row) for article, row in batch if row.reading not in tracked]
+        new = [(key, row) for key, row in batch if not (row.paywalled or row.reading in tracked)]
         count += _store(conn, site, new)
         for article, row in batch:
             if row.quality:
@@ -184,6 +185,8 @@ KINDS = [
         aliases=dict.fromkeys(["article_id", "url", "article_url"], "article")
         | dict.fromkeys(["reader_id", "user", "user_id"], "reader")
         | dict.fromkeys(["timestamp", "date"], "time")
-        | {"dwell": "dwell_seconds", "dwell_time": "dwell_seconds"},
+        | {"dwell": "dwell_seconds", "dwell_time": "dwell_seconds", "view": "reading"},
+        # `export views` also holds those of home and section pages.
+        passes_over=lambda cells: "reading" in cells and "article" not in cells,
     ),
 ]

@@ -13,7 +13,7 @@ from app.articles.catalogue import Article
 from app.base.database import Connection
 from app.base.errors import NotFound
 from app.base.text import Text
-from app.transfer.cells import YES_NO, keywords
+from app.transfer.cells import YES_NO, Count, keywords
 
 GRADED = ("quality", "authenticity", "value", "expression", "headline")
 ASPECTS = (*GRADED, "title_persuasion")
@@ -24,9 +24,7 @@ _GRADES = {word: "high" if yes else "low" for word, yes in YES_NO.items()} | {
     **dict.fromkeys(["low", "low quality", "low-quality", "bad", "poor", "l"], "low"),
 }
 Grade = Annotated[Literal["high", "low"], keywords(_GRADES, "high or low (1 or 0)")]
-Persuasion = Annotated[
-    int, Field(ge=1, le=4), keywords({str(step): step for step in range(1, 5)}, "1, 2, 3 or 4")
-]
+Persuasion = Annotated[Count, Field(ge=1, le=4)]
 Rater = Annotated[Text, Field(min_length=1, max_length=254)]
 
 

@@ -113,5 +113,11 @@ def quality_of(articles: Any, qualities: Mapping[int, bool]) -> Floats:
 
 def fetch_numbers(conn: Connection, source: str, values: Any) -> list[tuple[Any, ...]]:
     """`source` is a query for rows with the STORED columns."""
+    return fetch_joined(conn, f"SELECT {NUMBERS} FROM ({source}) AS r {CLICK}", values)
+
+
+def fetch_joined(conn: Connection, query: str, values: Any) -> list[tuple[Any, ...]]:
+    """For a query with CLICK, whose cost PostgreSQL overrates: compiling it would take a second."""
+    conn.execute("SELECT set_config('jit', 'off', true)")
     with conn.cursor(binary=True, row_factory=tuple_row) as cursor:
-        return cursor.execute(f"SELECT {NUMBERS} FROM ({source}) AS r {CLICK}", values).fetchall()
+        return cursor.execute(query, values).fetchall()

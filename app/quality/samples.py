@@ -13,9 +13,20 @@ from app.quality.period import ALL_TIME, IN_PERIOD, Period
 from app.quality.readings import STORED, VIEWS, Readings, fetch_numbers
 
 ANALYSED = 3000
+IMPORTED_PER_TRACKED = 5
+"""An imported row has no click to look up, so it is that much cheaper."""
 TRAINED = 30_000
 FEWEST_PER_ARTICLE = 10
 MOST_PER_ARTICLE = 500
+
+# Sampled apart, so that a small study is not drowned by a large log without answers.
+_ANSWERING_READERS = """
+    SELECT FROM readings a WHERE a.site_id = readings.site_id AND a.reader = readings.reader
+    AND a.imported AND a.clicked AND coalesce(a.before_read, a.after_read, a.post_task,
+    a.perceived_quality, a.title_consistency) IS NOT NULL"""
+_IMPORTED_STUDY = f"imported AND EXISTS ({_ANSWERING_READERS})"
+_IMPORTED_LOG = f"""imported AND clicked AND article_id = ANY(%(known)s::int[])
+                    AND NOT EXISTS ({_ANSWERING_READERS})"""
 
 
 class Basis(BaseModel):
@@ -37,14 +48,18 @@ def sample_readings(
     *,
     unanswered: bool = True,
 ) -> tuple[Readings, bool]:
-    """Imported impressions, answered views and, with `unanswered`, other views of labelled
-    articles. Also whether some were left out."""
-    known, values = qualities(conn, site), period.values(site)
-    imported, answered = (
-        _stored(conn, values, is_imported, limit)
-        for is_imported, limit in ((True, 2 * size), (False, size))
-    )
-    rows, sampled = imported + answered, len(imported) == 2 * size or len(answered) == size
+    """Answered views, the imported rows of readers who answered and, with `unanswered`, other
+    readings of labelled articles. Also whether some were left out."""
+    known = qualities(conn, site)
+    values = period.values(site) | {"known": list(known)}
+    most_imported = IMPORTED_PER_TRACKED * size
+    wanted = {"NOT imported": size, _IMPORTED_STUDY: most_imported}
+    if unanswered and known:
+        wanted[_IMPORTED_LOG] = most_imported
+    rows, sampled = [], False
+    for condition, limit in wanted.items():
+        found = _stored(conn, values, condition, limit)
+        rows, sampled = rows + found, sampled or len(found) == limit
     if unanswered and known:
         articles = sorted(known)[-size // FEWEST_PER_ARTICLE :]
         each = min(size // len(articles), MOST_PER_ARTICLE)
@@ -55,8 +70,9 @@ def sample_readings(
 
 
 def sample_imported(conn: Connection, site: Site, period: Period) -> tuple[Readings, bool]:
-    rows = _stored(conn, period.values(site), True, 2 * ANALYSED)
-    return Readings.of(rows, qualities(conn, site)), len(rows) == 2 * ANALYSED
+    limit = IMPORTED_PER_TRACKED * ANALYSED
+    rows = _stored(conn, period.values(site), "imported", limit)
+    return Readings.of(rows, qualities(conn, site)), len(rows) == limit
 
 
 def article_readings(conn: Connection, site: Site, article: int) -> tuple[Readings, bool]:
@@ -72,11 +88,12 @@ def article_readings(conn: Connection, site: Site, article: int) -> tuple[Readin
 
 
 def readings_with_habits(conn: Connection, site: Site) -> Readings:
-    """Imported and answered readings, and all else that those readers read on the same day."""
+    """Answered readings, and all else that their readers read: if tracked, on the same day."""
     values = ALL_TIME.values(site) | {"limit": TRAINED}
     latest = f"""SELECT {STORED} FROM readings WHERE site_id = %(site)s AND NOT imported
                  ORDER BY time DESC, id LIMIT %(limit)s"""
-    rows = _stored(conn, values, True, 4 * TRAINED) + fetch_numbers(
+    rows = _stored(conn, values, f"clicked AND {_IMPORTED_STUDY}", IMPORTED_PER_TRACKED * TRAINED)
+    rows += fetch_numbers(
         conn,
         f"""WITH answers AS ({latest})
             SELECT * FROM answers UNION ALL
@@ -86,17 +103,17 @@ def readings_with_habits(conn: Connection, site: Site) -> Readings:
               AND (day, reader) IN (SELECT day, reader FROM answers)""",
         values,
     )
-    return Readings.of(rows, qualities(conn, site)).clicks
+    return Readings.of(rows, qualities(conn, site))
 
 
-def _stored(conn: Connection, values: Mapping[str, Any], imported: bool, limit: int) -> list[Any]:
+def _stored(conn: Connection, values: Mapping[str, Any], condition: str, limit: int) -> list[Any]:
     """Readers are hashes, so the first are a fair sample, and come with all their readings."""
     return fetch_numbers(
         conn,
         f"""SELECT {STORED} FROM readings
-            WHERE site_id = %(site)s AND imported = %(imported)s AND {IN_PERIOD}
+            WHERE site_id = %(site)s AND {condition} AND {IN_PERIOD}
             ORDER BY reader, id LIMIT %(limit)s""",
-        {**values, "imported": imported, "limit": limit},
+        {**values, "limit": limit},
     )
 
 

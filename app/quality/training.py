@@ -19,7 +19,7 @@ MIN_ANSWERS, MIN_OF_EACH_ANSWER = 50, 10
 MIN_OF_EACH_QUALITY = 5
 # With this many of each kind from its own readers, a site no longer needs what it imported.
 OWN_ANSWERS_OF_EACH, OWN_ARTICLES_OF_EACH = 75, 20
-MAX_SHUFFLES = 20
+MAX_SHUFFLES = 5
 SHUFFLED_READINGS = 20_000
 
 
@@ -61,9 +61,9 @@ def answered_rows(readings: Readings) -> tuple[Floats, Flags, Readings]:
     return readings.matrix()[chosen], readings.liked[chosen] == 1, readings.where(chosen)
 
 
-def shuffles_for(readings: int) -> int:
+def shuffles_for(readings: int, most: int = MAX_SHUFFLES) -> int:
     """Many readings give a steady score without repeats."""
-    return min(max(SHUFFLED_READINGS // readings, 1), MAX_SHUFFLES)
+    return min(max(SHUFFLED_READINGS // readings, 1), most)
 
 
 def _fit_like(site: Site, readings: Readings) -> tuple[Combined, LikeStanding]:

@@ -81,6 +81,8 @@ def upgrade() -> None:
             PRIMARY KEY (id, site_id)
         );
         CREATE INDEX ON readings (site_id, imported, reader);
+        CREATE INDEX ON readings (site_id, reader) WHERE imported AND clicked AND coalesce(
+            before_read, after_read, post_task, perceived_quality, title_consistency) IS NOT NULL;
         CREATE INDEX ON readings (article_id);
         CREATE INDEX ON readings (reader_id) WHERE reader_id IS NOT NULL;
 

@@ -4,7 +4,8 @@ from scipy.stats import ttest_ind
 from statsmodels.formula.api import ols
 from statsmodels.stats.anova import anova_lm
 
-from app.quality.samples import sample_readings
+from app.quality.samples import readings_with_habits, sample_readings
+from tests.beacons import DEEP, beacon, count
 
 
 def test_click_rates_match_a_plain_count(study, get):
@@ -43,11 +44,38 @@ def test_behaviours_and_preferences_match_the_reference_libraries(study, get):
     assert sum(after["answers"]["low"]) == len(low)
 
 
+def test_speed_is_also_told_in_words_per_minute(site, upload, get):
+    count(site, beacon(DEEP, id="a"))
+    upload("labels", "article,quality\na,high\nb,low")
+    upload("readings", "reader,article,dwell_seconds,reading_ratio,reading_speed\nr,b,9,1,50")
+    # 2,200 of 3,000 px, which hold 2,500 letters, in 20 s.
+    evidence = get("/articles/a/quality")["evidence"]["behaviours"]["reading_speed"]
+    assert (evidence["mean"], evidence["words_per_minute"]) == pytest.approx((110, 1100))
+    means = get("/quality/behaviours")["behaviours"]["reading_speed"]["means"]
+    assert means["high"]["words_per_minute"] == pytest.approx(1100)
+    assert (means["low"]["mean"], means["low"]["words_per_minute"]) == (50, None)
+
+
 def test_a_sample_says_that_it_is_one(study, conn, site):
-    readings, sampled = sample_readings(conn, site, size=100)
+    readings, sampled = sample_readings(conn, site, size=40)
     assert (len(readings), sampled) == (200, True)
     assert len(set(readings["reader"])) == 5
     assert not sample_readings(conn, site)[1]
+
+
+def test_a_large_log_does_not_drown_a_study_or_blur_click_rates(
+    study, upload, conn, site, get, monkeypatch
+):
+    log = "".join(f"log{n},s{n % 2},{int(n % 5 > 0)},{n % 90}\n" for n in range(3000))
+    upload("readings", "reader,article,clicked,dwell_seconds\n" + log)
+    monkeypatch.setattr("app.quality.samples.TRAINED", 250)
+    monkeypatch.setattr("app.quality.samples.ANALYSED", 10)
+    assert len(readings_with_habits(conn, site)) == study.clicked.sum()
+    clicks = sample_readings(conn, site, size=250)[0].clicks
+    assert (~np.isnan(clicks.liked)).sum() == study.clicked.sum()
+    assert len(clicks) == study.clicked.sum() + 1250
+    overall = get("/quality/clicks")["by_quality"]["all"]
+    assert (overall["impressions"], overall["clicks"]) == (4200, study.clicked.sum() + 2400)
 
 
 def test_dates_are_checked(client):

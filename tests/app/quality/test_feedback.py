@@ -5,7 +5,7 @@ import pytest
 from app.accounts.sites import add_site
 from app.base.database import transaction
 from app.quality.imports import ReadingRow, import_readings
-from tests.beacons import beacon, count
+from tests.beacons import DEEP, beacon, count
 
 EARLIER = datetime(2026, 3, 2, 12, tzinfo=UTC)
 
@@ -93,3 +93,16 @@ def test_an_export_can_be_imported(site, client, client_as, upload, file_format)
     assert other.post("/imports/readings", content=exported).json()["stored"] == 3
     upload("readings", exported)
     assert figures(other) == figures(client) == before
+
+
+@pytest.mark.parametrize("export", ["views", "feedback"])
+def test_another_site_imports_the_readings_of_an_export(site, command, client_as, export):
+    home = beacon(path="/", paragraph_count=0, kind="page", hashes="")
+    count(site, home, beacon(DEEP, id="a"), beacon(DEEP, id="a", paywall=1))
+    count(site, beacon(DEEP, id="a"), reader=None)
+    content = command("export", export, "--site", site.domain)
+    with transaction() as conn:
+        elsewhere = add_site(conn, "other.example")
+    for target, stored in ((site, 0), (elsewhere, 2)):
+        reply = client_as(target, "admin").post("/imports/readings", content=content)
+        assert reply.json().get("stored") == stored, reply.text

@@ -1,17 +1,14 @@
 import json
 
+import numpy as np
+import pandas as pd
 import pytest
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import brier_score_loss, roc_auc_score
 
 from tests.app.quality.study import simulated_study
 from tests.beacons import BOUNCE, DEEP, beacon, count
 
 SITE = ("--site", "news.example")
-
-
-@pytest.fixture(autouse=True)
-def few_shuffles(monkeypatch):
-    monkeypatch.setattr("app.quality.training.MAX_SHUFFLES", 3)
 
 
 def test_without_data_it_says_how_to_get_it(site, command, get):
@@ -73,8 +70,7 @@ def test_the_sites_own_answers_confirm_the_like_model(site, command, feedback):
     assert (paywalled["paywalled"], paywalled["like_probability"]) == ("1", "")
 
 
-def test_the_study_of_lu_et_al(real_data, site, command, get, monkeypatch):
-    monkeypatch.setattr("app.quality.training.MAX_SHUFFLES", 20)
+def test_the_study_of_lu_et_al(real_data, site, command, get):
     command("import", "readings", real_data / "reading_study.csv", *SITE)
     found = json.loads(command("evaluate", "quality", *SITE, "--json"))
 
@@ -99,3 +95,33 @@ def test_the_study_of_lu_et_al(real_data, site, command, get, monkeypatch):
     assert differences == pytest.approx([0.427, 0.843, 0.819], abs=0.002)
     previous = get("/quality/clicks")["by_previous_quality"]
     assert previous["low"]["all"]["rate"] == pytest.approx(0.3507, abs=0.0001)
+
+
+def test_it_holds_on_the_studys_other_lists_imported_later_without_answers(
+    real_data, upload, command, feedback
+):
+    study = pd.read_csv(real_data / "reading_study.csv")
+    first, later = study[study.list < 8], study[study.list >= 8]
+    upload("readings", first.to_csv(index=False))
+    command("train", "quality", *SITE)
+    hidden = ["quality", "before_read", "after_read", "post_task"]
+    upload("readings", later.drop(columns=hidden).to_csv(index=False))
+    rows = pd.DataFrame(feedback())[["reader", "article", "like_probability"]].astype(float)
+    rows = later.merge(rows)
+    liked = rows.post_task > 3
+    assert roc_auc_score(liked, rows.like_probability) > roc_auc_score(
+        liked, rows.dwell_seconds >= 30
+    )
+    assert rows.like_probability.mean() == pytest.approx(liked.mean(), abs=0.06)
+    assert brier_score_loss(liked, rows.like_probability) < liked.var() - 0.01
+
+
+def test_shuffled_answers_and_labels_teach_nothing(upload, command):
+    study, random = simulated_study(readers=40, articles=150), np.random.default_rng(0)
+    grades = dict(zip(study.article, random.choice(["low", "high"], len(study)), strict=True))
+    study = study.assign(post_task=random.permutation(study.post_task))
+    upload("readings", study.assign(quality=study.article.map(grades)).to_csv(index=False))
+    served = json.loads(command("evaluate", "quality", *SITE, "--json"))["served"]
+    assert served["like"]["auc"] == pytest.approx(0.5, abs=0.04)
+    assert served["quality"]["auc"] < 0.6
+    assert any("little better than chance" in notice for notice in served["notices"])

@@ -117,7 +117,9 @@ def test_only_the_headline_that_draws_clicks_and_loses_readers_is_listed(site, g
             for view in range(30)
         ),
     )
-    (row,) = get("/quality/headlines")["headlines"]
+    found = get("/quality/headlines")
+    (row,) = found["headlines"]
+    assert (len(found["all"]), [other for other in found["all"] if other["score"]]) == (8, [row])
     assert (row["article"]["id"], row["clicks"], row["read_rate"]) == ("bait", 45, 0.1)
     assert row["expected_clicks"] < 25
     assert row["usual_read_rate"] == pytest.approx(0.55, abs=0.02)
