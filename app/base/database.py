@@ -2,6 +2,7 @@
 
 import atexit
 import math
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -36,6 +37,8 @@ CHECK_SECONDS = 3
 # A pool's retries back off without a ceiling; giving up early keeps recovery prompt.
 RECONNECT_SECONDS = 2
 
+_pools: dict[str, ConnectionPool[WatchedConnection]] = {}
+_pools_lock = threading.Lock()
 _timed_out_at = -math.inf
 
 
@@ -67,8 +70,14 @@ def connect(*, autocommit: bool = False, patience: float | None = None) -> Conne
     return conn
 
 
-@cache
-def _pool() -> ConnectionPool[WatchedConnection]:
+def _pool(url: str) -> ConnectionPool[WatchedConnection]:
+    with _pools_lock:
+        if url not in _pools:
+            _pools[url] = _open_pool(url)
+        return _pools[url]
+
+
+def _open_pool(url: str) -> ConnectionPool[WatchedConnection]:
     def check(conn: WatchedConnection) -> None:
         conn.patience = CHECK_SECONDS
         try:
@@ -79,7 +88,7 @@ def _pool() -> ConnectionPool[WatchedConnection]:
             raise
 
     pool = ConnectionPool(
-        database_url(),
+        url,
         connection_class=WatchedConnection,
         kwargs={**CONNECTION_OPTIONS, "row_factory": namedtuple_row},
         min_size=1,
@@ -95,24 +104,27 @@ def _pool() -> ConnectionPool[WatchedConnection]:
 
 
 @contextmanager
-def transaction(*, patience: float | None = None) -> Iterator[Connection]:
+def transaction(*, patience: float | None = None, url: str = "") -> Iterator[Connection]:
     """A pooled connection that commits when the block ends, and rolls back if it raises.
 
     With `patience`, either end hangs up on the other after so many seconds of silence. That is for
     loops that must go on, and for transactions that hold locks which those need.
+    `url` is for tasks on a Dask cluster, whose workers have none of our settings.
     """
     global _timed_out_at
     # While the database is away, a queue of requests must not wait its turn to wait in vain.
     is_away = time.monotonic() - _timed_out_at < 1
+    pool = _pool(url or database_url())
     try:
-        with _pool().connection(timeout=0.1 if is_away else POOL_WAIT_SECONDS) as conn:
+        with pool.connection(timeout=0.1 if is_away else POOL_WAIT_SECONDS) as conn:
             _timed_out_at = -math.inf
             conn.patience = patience
             if patience:
-                # A session that waits for a lock does not notice that its client has left.
+                # A session that waits for a lock does not notice that its client has left, so it
+                # gives up first.
                 conn.execute(
                     f"SET LOCAL idle_in_transaction_session_timeout = '{patience}s';"
-                    f"SET LOCAL lock_timeout = '{patience}s'"
+                    f"SET LOCAL lock_timeout = '{patience / 2}s'"
                 )
             yield conn
     except PoolTimeout:
@@ -122,9 +134,8 @@ def transaction(*, patience: float | None = None) -> Iterator[Connection]:
 
 def disconnect() -> None:
     """Close the pool. The next use reads the settings again."""
-    if _pool.cache_info().currsize:
-        _pool().close()
-    _pool.cache_clear()
+    while _pools:
+        _pools.popitem()[1].close()
     database_url.cache_clear()
 
 

@@ -15,6 +15,8 @@ from app.collect.refusals import Outcome, Refused
 MAX_WAITING_BEACONS = 10_000
 MAX_WAITING_BYTES = 32 * 1024 * 1024
 STALL_SECONDS = 5
+# After a failed write, beacons wait no longer than this behind the next attempt.
+ATTEMPT_SECONDS = 0.5
 # A commit costs the database as much as some fifty rows, so under load it pays to gather more.
 GATHER_SECONDS = 0.004
 
@@ -28,15 +30,19 @@ class GroupCommit:
         self._writer: asyncio.Task[None] | None = None
         self._conn: WatchedAsyncConnection | None = None
         self._failing = False
+        self._started = 0.0
 
     def submit(self, row: bytes, waiter: Callable[[bool], None]) -> None:
         """`waiter` is told whether the row was committed."""
         if len(self._rows) >= MAX_WAITING_BEACONS or self._bytes >= MAX_WAITING_BYTES:
             raise Refused(Outcome.OVERLOADED, "Too many beacons are waiting for the database.")
+        if self._failing and self._writer and time.monotonic() - self._started > ATTEMPT_SECONDS:
+            raise Refused(Outcome.DATABASE_AWAY, "The database does not answer.")
         self._rows.append(row)
         self._waiters.append(waiter)
         self._bytes += len(row)
         if self._writer is None:
+            self._started = time.monotonic()
             self._writer = asyncio.create_task(self._write_while_waiting())
 
     async def close(self) -> None:
@@ -63,7 +69,7 @@ class GroupCommit:
     async def _write(self, data: bytes) -> bool:
         # A kept connection may have died since its last use. Writing twice harms nothing.
         for _ in range(2 if self._conn else 1):
-            started = time.monotonic()
+            started = self._started = time.monotonic()
             try:
                 await self._copy(data)
             except psycopg.Error as error:

@@ -1,59 +1,61 @@
 """Judges stored views again: after new thresholds, a merge, or news of an article's full text."""
 
 from collections.abc import Callable, Sequence
+from contextlib import suppress
 from dataclasses import replace
 from datetime import date
 from uuid import UUID
 
 from joblib import Parallel, delayed
-from psycopg.errors import DeadlockDetected
+from psycopg.errors import DeadlockDetected, LockNotAvailable
 
 from app.accounts.sites import Site, site_by_id
 from app.articles.identity import survivors
 from app.articles.versions import stubs
-from app.base.database import transaction
+from app.base.database import Connection, Lock, database_url, lock, transaction
+from app.collect.inbox import SHARDS
 from app.pageviews.changes import save_views
 from app.pageviews.views import lock_views
+from app.pageviews.worker import STALL_SECONDS
 from app.training.cluster import parallel
 
 # Small, because the worker may be waiting for the same articles' sums.
 BATCH_VIEWS = 2000
 
+_OUTDATED = "FROM views WHERE site_id = %s AND thresholds_id <> %s AND trace IS NOT NULL"
+
 
 def recompute(site: Site, progress: Callable[[int, int], None] = lambda done, total: None) -> int:
-    """Apply the site's thresholds to the stored traces, and return how many views that changed.
+    """Apply the site's thresholds to the stored traces, and return how many views that took.
 
     Each view names the thresholds it was judged by, so an interrupted run goes on where it ended.
     """
+    for shard in range(SHARDS):
+        # A batch that is under way may have read the former thresholds.
+        with transaction() as conn:
+            lock(conn, Lock.INBOX_SHARD, shard)
     with transaction() as conn:
-        days = conn.execute(
-            """SELECT day, count(*) FROM views
-               WHERE site_id = %s AND thresholds_id <> %s AND trace IS NOT NULL
-               GROUP BY day ORDER BY day DESC""",
-            [site.id, site.thresholds_id],
-        ).fetchall()
-    done, total = 0, sum(row.count for row in days)
+        query = f"SELECT day, count(*) {_OUTDATED} GROUP BY day ORDER BY day DESC"
+        days = dict(conn.execute(query, [site.id, site.thresholds_id]).fetchall())
+    done, total = 0, sum(days.values())
     with parallel():
-        tasks = (delayed(_recompute_day)(site.id, row.day) for row in days)
-        for views in Parallel(return_as="generator")(tasks):
-            done += views
+        tasks = (delayed(_recompute_day)(database_url(), site.id, day) for day in days)
+        for day in Parallel(return_as="generator_unordered", batch_size=1)(tasks):
+            done += days[day]
             progress(done, total)
-    return done
+    return total
 
 
-def _recompute_day(site_id: int, day: date) -> int:
-    with transaction() as conn:
-        site = site_by_id(conn, site_id)
+def _recompute_day(url: str, site_id: int, day: date) -> date:
+    with transaction(url=url) as conn:
         rows = conn.execute(
-            """SELECT id FROM views
-               WHERE site_id = %s AND day = %s AND thresholds_id <> %s AND trace IS NOT NULL
-               ORDER BY article_id""",
-            [site.id, day, site.thresholds_id],
+            f"SELECT id {_OUTDATED} AND day = %s ORDER BY article_id",
+            [site_id, site_by_id(conn, site_id).thresholds_id, day],
             binary=True,
         )
         ids = [row.id for row in rows]
-    _restate(site_id, ids)
-    return len(ids)
+    _restate(url, site_id, ids)
+    return day
 
 
 def restate_article(article_id: int) -> None:
@@ -72,25 +74,24 @@ def restate_article(article_id: int) -> None:
             binary=True,
         )
         ids = [row.id for row in rows]
-    _restate(article.site_id, ids)
+    _restate(database_url(), article.site_id, ids)
 
 
-def _restate(site_id: int, ids: Sequence[UUID]) -> None:
+def _restate(url: str, site_id: int, ids: Sequence[UUID]) -> None:
     start = 0
     while start < len(ids):
-        try:
-            _restate_batch(site_id, ids[start : start + BATCH_VIEWS])
-        except DeadlockDetected:
-            continue  # PostgreSQL has let the other transaction through.
-        start += BATCH_VIEWS
+        # Either way, another transaction has been let through, and this batch comes again.
+        with suppress(DeadlockDetected, LockNotAvailable):
+            with transaction(patience=STALL_SECONDS, url=url) as conn:
+                _restate_batch(conn, site_id, ids[start : start + BATCH_VIEWS])
+            start += BATCH_VIEWS
 
 
-def _restate_batch(site_id: int, ids: Sequence[UUID]) -> None:
-    with transaction() as conn:
-        stored = [view for view in lock_views(conn, site_id, ids) if view.trace]
-        moved = survivors(conn, {view.article_id for view in stored if view.article_id})
-        views = [
-            replace(view, article_id=moved.get(view.article_id or 0, view.article_id))
-            for view in stored
-        ]
-        save_views(conn, site_by_id(conn, site_id), views, stored)
+def _restate_batch(conn: Connection, site_id: int, ids: Sequence[UUID]) -> None:
+    stored = [view for view in lock_views(conn, site_id, ids) if view.trace]
+    moved = survivors(conn, {view.article_id for view in stored if view.article_id})
+    views = [
+        replace(view, article_id=moved.get(view.article_id or 0, view.article_id))
+        for view in stored
+    ]
+    save_views(conn, site_by_id(conn, site_id), views, stored)

@@ -1,4 +1,4 @@
-"""A throw-away installation with durable commits, and its processes."""
+"""A throw-away installation, whose commits are durable, and its processes."""
 
 import os
 import socket
@@ -14,7 +14,7 @@ from unittest.mock import patch
 from app.accounts.roles import Role
 from app.accounts.sites import add_site
 from app.accounts.tokens import create_token
-from app.base.database import disconnect, one, transaction
+from app.base.database import disconnect, transaction
 from app.base.private_postgres.cluster import Cluster
 from app.base.schema import migrate
 from app.base.settings import settings
@@ -24,29 +24,41 @@ Process = subprocess.Popen[bytes]
 
 
 @contextmanager
-def installation() -> Iterator[str]:
+def installation(parent: Path | None = None) -> Iterator[str]:
     """A private PostgreSQL and the site, for this process and its children. Gives a token."""
-    with TemporaryDirectory(prefix="readgauge-load-") as folder, patch.dict(os.environ):
-        os.environ.pop("DATABASE_URL", None)
-        os.environ["READGAUGE_DATA_DIR"] = folder
-        os.environ["READGAUGE_FETCH_ARTICLES"] = "false"  # The simulated site has no pages.
-        os.environ["READGAUGE_TRUSTED_PROXIES"] = "127.0.0.1"
-        _forget_settings()
+    with (
+        TemporaryDirectory(prefix="readgauge-load-", dir=parent) as folder,
+        environment(
+            DATABASE_URL="",
+            READGAUGE_DATA_DIR=folder,
+            READGAUGE_FETCH_ARTICLES="false",  # The simulated site has no pages.
+            READGAUGE_TRUSTED_PROXIES="127.0.0.1",
+        ),
+    ):
         try:
-            migrate()
-            with transaction() as conn:
-                for setting in ("fsync", "synchronous_commit"):
-                    assert one(conn, f"SHOW {setting}")[0] == "on"
-                token = create_token(conn, add_site(conn, DOMAIN), Role.ADMIN)
-            yield token
+            yield create_site()
         finally:
-            cluster = own_cluster()
-            _forget_settings()
-            cluster.stop()
+            own_cluster().stop()
+
+
+def create_site() -> str:
+    migrate()
+    with transaction() as conn:
+        return create_token(conn, add_site(conn, DOMAIN), Role.ADMIN)
 
 
 def own_cluster() -> Cluster:
     return Cluster(Path(os.environ["READGAUGE_DATA_DIR"], "postgres"))
+
+
+@contextmanager
+def environment(**variables: str) -> Iterator[None]:
+    with patch.dict(os.environ, variables):
+        _forget_settings()
+        try:
+            yield
+        finally:
+            _forget_settings()
 
 
 def _forget_settings() -> None:

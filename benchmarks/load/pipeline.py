@@ -19,7 +19,7 @@ MARKERS_A_SECOND = 10
 def pipeline(traffic: Traffic, token: str, yardstick: float, rate: float, seconds: float) -> None:
     samples: list[tuple[float, float, float]] = []
     lags: list[float] = []
-    markers: list[tuple[str, float]] = []
+    markers: list[tuple[Request, float]] = []
     done = threading.Event()
 
     def mark(request: Request, status: int) -> None:
@@ -27,17 +27,18 @@ def pipeline(traffic: Traffic, token: str, yardstick: float, rate: float, second
         if request.is_last and status == 204:
             now = time.monotonic()
             if not markers or now - markers[-1][1] > 1 / MARKERS_A_SECOND:
-                markers.append((request.view.decode(), now))
+                markers.append((request, now))
 
     def watch_lag() -> None:
         """A view's row and its part in every report are committed together."""
         while not done.wait(0.1):
-            waiting = dict(markers[len(lags) :])
+            waiting = markers[len(lags) :]
             with transaction() as conn:
-                query = "SELECT id FROM views WHERE id = ANY(%s::uuid[])"
-                counted = {row.id.hex for row in conn.execute(query, [list(waiting)])}
-            for view, since in waiting.items():
-                if view not in counted:
+                query = "SELECT id, seq FROM views WHERE id = ANY(%s::uuid[])"
+                rows = conn.execute(query, [[request.view.decode() for request, _ in waiting]])
+                counted = {(row.id.hex.encode(), row.seq) for row in rows}
+            for request, since in waiting:
+                if (request.view, request.seq) not in counted:
                     break
                 lags.append(time.monotonic() - since)
 

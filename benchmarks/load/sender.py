@@ -1,11 +1,12 @@
-"""Sends requests to a port on loopback, for a fixed time. Lean, as it shares the server's cores."""
+"""Sends requests to a port of this machine, for a time. Lean, as it shares the server's cores."""
 
 import asyncio
 import time
 from array import array
 from collections import Counter, deque
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
+from itertools import cycle
 from typing import Any
 
 import httptools
@@ -43,34 +44,44 @@ def send(
     connections: int,
     rate: float | None = None,
     on_reply: Callable[[Request, int], None] = lambda request, status: None,
+    is_over: Callable[[], bool] = lambda: False,
+    hosts: Sequence[str] = ("127.0.0.1",),
 ) -> Result:
     """As fast as replies come or, with `rate`, on a schedule from which latency then counts.
 
     The status is 0 where the connection broke.
     """
-    return uvloop.run(_Run(port, requests, rate, on_reply).run(seconds, connections))
+    addresses = cycle((host, port) for host in hosts)
+    return uvloop.run(_Run(addresses, requests, rate, on_reply).run(seconds, connections, is_over))
 
 
 class _Run:
     def __init__(
         self,
-        port: int,
+        addresses: Iterator[tuple[str, int]],
         requests: Iterator[Request],
         rate: float | None,
         on_reply: Callable[[Request, int], None],
     ) -> None:
-        self.port, self.requests, self.rate, self.on_reply = port, requests, rate, on_reply
+        self.addresses, self.requests, self.rate, self.on_reply = (
+            addresses,
+            requests,
+            rate,
+            on_reply,
+        )
         self.result = Result()
         self.idle: deque[_Connection] = deque()
         self.open: set[_Connection] = set()
         self.sent = 0
         self.start = self.end = 0.0
 
-    async def run(self, seconds: float, connections: int) -> Result:
+    async def run(self, seconds: float, connections: int, is_over: Callable[[], bool]) -> Result:
         await self._connect(connections)
         self.start = time.perf_counter()
         self.end = self.start + seconds
         while time.perf_counter() < self.end:
+            if is_over():
+                self.end = time.perf_counter()
             await self._connect(connections)
             self.send_due()
             await asyncio.sleep(0.002)
@@ -88,7 +99,7 @@ class _Run:
         loop = asyncio.get_running_loop()
         try:
             while len(self.open) < connections:
-                await loop.create_connection(lambda: _Connection(self), "127.0.0.1", self.port)
+                await loop.create_connection(lambda: _Connection(self), *next(self.addresses))
         except OSError:
             await asyncio.sleep(0.05)
 

@@ -6,8 +6,7 @@ from random import Random
 
 from app.accounts.sites import list_sites
 from app.base.database import connect, transaction
-from app.collect.beacon import parse_beacon
-from app.collect.inbox import deliver, inbox_row
+from app.collect.inbox import deliver
 from app.collect.readers import Device
 from app.pageviews.worker import drain
 from app.reports.compaction import settle_site
@@ -29,12 +28,8 @@ def storage() -> None:
     for batch in range(batches):
         rows = []
         for request in islice(beacons, views // batches):
-            body = request.data.partition(b"\r\n\r\n")[2]
             at = first + (batch + random.random()) * 86_400 / BATCHES_A_DAY
-            reader = random.getrandbits(63)
-            rows.append(
-                inbox_row(site.id, parse_beacon(body), body, at, reader, Device.MOBILE, "DE")
-            )
+            rows.append(request.inbox_row(site.id, at, random.getrandbits(63), Device.MOBILE, "DE"))
         with transaction() as conn:
             deliver(conn, rows)
         drain()

@@ -10,6 +10,8 @@ from random import Random
 from typing import Any, NamedTuple
 from urllib.parse import urlsplit
 
+from app.collect.beacon import parse_beacon
+from app.collect.inbox import inbox_row
 from app.collect.readers import Device
 from app.demo.readers import ORIGINS
 from app.demo.scrolling import INPUT_GAP_MS, Story, StoryLink, read_story
@@ -17,6 +19,8 @@ from app.demo.scrolling import INPUT_GAP_MS, Story, StoryLink, read_story
 DOMAIN = "news.example"
 HEARTBEAT_MS = 15_000
 INTERNAL_SHARE = 0.2
+# Of heartbeats: the reader looks at another tab, so that the view ends and later resumes.
+AWAY_SHARE = 0.01
 AGENTS = {
     Device.DESKTOP: "Mozilla/5.0 (Windows NT 10.0; Win64; x64) AppleWebKit/537.36 "
     "(KHTML, like Gecko) Chrome/{}.0.0.0 Safari/537.36",
@@ -28,18 +32,29 @@ AGENTS = {
 class Request(NamedTuple):
     view: bytes
     seq: int
-    dwell_ms: int
     is_last: bool
     data: bytes
+
+    def inbox_row(
+        self, site_id: int, at: float, reader: int | None, device: Device, country: str | None
+    ) -> bytes:
+        body = self.data.partition(b"\r\n\r\n")[2]
+        return inbox_row(site_id, parse_beacon(body), body, at, reader, device, country)
 
 
 class Traffic:
     """Simulated articles and a front page. Articles get the stops of real traces, if at hand."""
 
     def __init__(
-        self, *, articles: int, readings: int, hot_share: float = 0, front_share: float = 0.1
+        self,
+        *,
+        articles: int,
+        readings: int,
+        hot_share: float = 0,
+        front_share: float = 0.1,
+        seed: int = 0,
     ) -> None:
-        self._random = random = Random(0)
+        self._random = random = Random(seed)
         real = _real_traces()
         stories = [_story(random, number, articles) for number in range(articles)]
         zipf = list(accumulate(1 / rank for rank in range(1, articles + 1)))
@@ -54,7 +69,7 @@ class Traffic:
                 if random.random() < INTERNAL_SHARE:
                     last["ref"] = random.choices(stories, cum_weights=zipf)[0].url
             agent = AGENTS[device].format(random.randint(100, 150))
-            self._readings.append([_template(beacon, agent) for beacon in _beacons(last)])
+            self._readings.append([_template(beacon, agent) for beacon in _beacons(random, last)])
 
     @property
     def beacons_per_view(self) -> float:
@@ -87,8 +102,8 @@ class Traffic:
         # Only a header: it makes each view another reader.
         address = b"81.%d.%d.%d" % tuple(random.randbytes(3))
         reading = random.choice(self._readings)
-        for seq, (dwell_ms, template) in enumerate(reading):
-            yield Request(view, seq, dwell_ms, seq == len(reading) - 1, template % (address, view))
+        for seq, template in enumerate(reading):
+            yield Request(view, seq, seq == len(reading) - 1, template % (address, view))
 
 
 def _url(number: int) -> str:
@@ -145,7 +160,7 @@ def _real_stops(trace: dict[str, Any], page_height: int) -> dict[str, list[int]]
     return {"stops": stops, "gaps": gaps}
 
 
-def _beacons(last: dict[str, Any]) -> Iterator[dict[str, Any]]:
+def _beacons(random: Random, last: dict[str, Any]) -> Iterator[dict[str, Any]]:
     """What the tracker sends on the way to `last`: one at first sight, then heartbeats."""
     ends = list(accumulate(last["stops"][2::4], initial=0))
     for seq, clock in enumerate([*range(0, ends[-1], HEARTBEAT_MS), ends[-1]]):
@@ -154,17 +169,17 @@ def _beacons(last: dict[str, Any]) -> Iterator[dict[str, Any]]:
             if start < clock:
                 stops += [*last["stops"][4 * index : 4 * index + 2], min(end, clock) - start, 0]
         begun = sum(start < clock for start in last["gaps"][::2])
-        so_far = {"stops": stops, "gaps": last["gaps"][: 2 * begun], "end": int(clock == ends[-1])}
+        has_ended = clock == ends[-1] or random.random() < AWAY_SHARE
+        so_far = {"stops": stops, "gaps": last["gaps"][: 2 * begun], "end": int(has_ended)}
         fields = {name: value for name, value in (last | so_far).items() if value}
         yield {"v": 1, "view": "V" * 32, "seq": seq, "site": DOMAIN} | fields
 
 
-def _template(beacon: dict[str, Any], agent: str) -> tuple[int, bytes]:
+def _template(beacon: dict[str, Any], agent: str) -> bytes:
     body = json.dumps(beacon, separators=(",", ":"))
     head = (
         f"POST /collect HTTP/1.1\r\nHost: stats.example\r\nUser-Agent: {agent}\r\n"
         f"Accept: */*\r\nOrigin: https://{DOMAIN}\r\nContent-Type: text/plain;charset=UTF-8\r\n"
         f"X-Forwarded-For: %b\r\nContent-Length: {len(body)}\r\n\r\n"
     )
-    dwell_ms = sum(beacon.get("stops", [])[2::4])
-    return dwell_ms, (head + body.replace("%", "%%").replace("V" * 32, "%b")).encode()
+    return (head + body.replace("%", "%%").replace("V" * 32, "%b")).encode()
