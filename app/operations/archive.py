@@ -23,8 +23,9 @@ class SavedTable(BaseModel):
     def member(self) -> str:
         return f"tables/{self.name}"
 
-    def copy_statement(self, direction: Literal["TO STDOUT", "FROM STDIN"]) -> str:
-        return f"COPY {self.name} ({', '.join(self.columns)}) {direction} (FORMAT binary)"
+    @property
+    def with_columns(self) -> str:
+        return f"{self.name} ({', '.join(self.columns)})"
 
 
 class Manifest(BaseModel):

@@ -64,7 +64,7 @@ def _write(file: IO[bytes], progress: Progress) -> None:
             with (
                 out.open(table.member, "w", force_zip64=True) as member,
                 io.BufferedWriter(member, BLOCK_BYTES) as buffered,
-                conn.cursor().copy(table.copy_statement("TO STDOUT")) as rows,
+                conn.cursor().copy(f"COPY {table.with_columns} TO STDOUT (FORMAT binary)") as rows,
             ):
                 buffered.writelines(rows)
 

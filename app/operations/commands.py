@@ -22,6 +22,8 @@ def backup(
     ] = False,
 ) -> None:
     """Write all sites, users and models to one file, while collecting goes on."""
+    from rich.filesize import decimal
+
     from app.base.logs import configure_logs
     from app.base.progress import progress_bar
     from app.operations.backup import back_up
@@ -29,7 +31,7 @@ def backup(
     configure_logs()
     with progress_bar("Backing up") as progress:
         back_up(file, replace=force, progress=progress)
-    typer.echo(f"Wrote {file} ({file.stat().st_size / 1e6:,.1f} MB).")
+    typer.echo(f"Wrote {file} ({decimal(file.stat().st_size)}).")
 
 
 @cli.command()

@@ -67,6 +67,8 @@ def _replace_all(
         for name, value in manifest.sequences.items():
             conn.execute("SELECT setval(%s, %s)", [name, value])
         upgrade(known_revisions()[-1])
+        # Rough statistics, for the first queries. Autovacuum soon gathers fine ones.
+        conn.execute("SET LOCAL default_statistics_target = 5")
         conn.execute("ANALYZE " + ", ".join(t.name for t in our_tables(conn) if not t.parent))
 
 
@@ -111,7 +113,7 @@ def _load(conn: Connection, archive: zipfile.ZipFile, table: SavedTable, is_pres
         raise KeyError(table.name)
     with (
         archive.open(table.member) as member,
-        conn.cursor().copy(table.copy_statement("FROM STDIN")) as rows,
+        conn.cursor().copy(f"COPY {table.with_columns} FROM STDIN (FORMAT binary, FREEZE)") as rows,
     ):
         shutil.copyfileobj(member, rows, BLOCK_BYTES)
     if is_present:
