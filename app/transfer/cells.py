@@ -17,7 +17,7 @@ from pydantic import BeforeValidator, Field, ValidationInfo
 from app.base.text import storable
 from app.transfer.conventions import Conventions
 from app.transfer.moments import NO_DATE, moment_of_number, read_moment
-from app.transfer.numbers import is_ambiguous, plain, read_either, read_with
+from app.transfer.numbers import is_ambiguous, is_simple, plain, read_either, read_with
 from app.transfer.options import DateOrder, DecimalMark
 
 MAX_NUMBER = 1e15
@@ -39,6 +39,8 @@ def _conventions(info: ValidationInfo) -> Conventions:
 
 
 def _number(value: Any, info: ValidationInfo, *, whole: bool = False) -> float:
+    if is_simple(value):
+        return float(value)
     if isinstance(value, str):
         text = plain(value)
         value = _settle(text, info, whole) if is_ambiguous(text) else read_either(text)
@@ -78,7 +80,7 @@ def _count(value: Any, info: ValidationInfo) -> int:
 
 def _ratio(value: Any, info: ValidationInfo) -> float:
     in_percent = _conventions(info).is_in_percent(info.field_name or "")
-    if isinstance(value, str):
+    if isinstance(value, str) and not is_simple(value):
         text = plain(value)
         in_percent |= text.endswith("%")
         value = read_either(text.removesuffix("%").rstrip())
@@ -93,6 +95,8 @@ def _share(value: Any, info: ValidationInfo) -> float:
 
 
 def _duration(value: Any, info: ValidationInfo) -> float:
+    if is_simple(value):
+        return float(value)
     if isinstance(value, time):
         value = value.isoformat()
     if isinstance(value, timedelta):
@@ -156,6 +160,8 @@ def keywords(meanings: Mapping[str, Any], expected: str) -> BeforeValidator:
     """Reads one of the lower-case words or numbers in `meanings`, however it is typed."""
 
     def read(value: Any) -> Any:
+        if isinstance(value, str) and value in meanings:
+            return meanings[value]
         word = plain(str(value)).removesuffix(".")
         if word not in meanings and (number := read_either(word)) is not None:
             word = f"{number:.15g}"

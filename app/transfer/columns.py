@@ -65,10 +65,10 @@ class Columns:
 def pick_cells(values: Sequence[Any], placement: Placement) -> dict[str, Any]:
     """The cells that hold something, by field."""
     cells: dict[str, Any] = {}
+    width = len(values)
     for place, field, is_text in placement:
-        if place >= len(values) or field in cells:
+        if place >= width or (value := values[place]) == "" or field in cells:
             continue
-        value = values[place]
         if isinstance(value, str):
             if not value.isascii() or "\0" in value:
                 value = unicodedata.normalize("NFC", storable(value))

@@ -8,7 +8,7 @@ from functools import cached_property
 from typing import Any
 
 from app.transfer.moments import order_shown_by
-from app.transfer.numbers import is_ambiguous, mark_shown_by, plain, read_either
+from app.transfer.numbers import is_ambiguous, is_simple, mark_shown_by, plain, read_either
 from app.transfer.options import DateOrder, DecimalMark
 
 
@@ -20,6 +20,16 @@ class _Evidence:
         self.orders: defaultdict[str, set[DateOrder | None]] = defaultdict(set)
         self.grouped_if_whole: set[str] = set()
         self.over_one: set[str] = set()
+
+    def note(self, column: str, text: str) -> None:
+        if is_simple(text):
+            self.marks[column].add(DecimalMark.POINT)
+        elif is_ambiguous(text):
+            if not text.endswith("000"):
+                self.grouped_if_whole.add(column)
+        elif not text.isalpha():
+            self.marks[column].add(mark_shown_by(text))
+            self.orders[column].add(order_shown_by(text))
 
 
 @dataclass
@@ -53,10 +63,7 @@ class Conventions:
         for cells in self.reread():
             for column, value in cells.items():
                 if isinstance(value, str) and not value.isdecimal():
-                    evidence.marks[column].add(mark_shown_by(value))
-                    evidence.orders[column].add(order_shown_by(value))
-                    if is_ambiguous(value) and not value.endswith("000"):
-                        evidence.grouped_if_whole.add(column)
+                    evidence.note(column, value)
                 if column in self.percent_headed and (read_either(plain(str(value))) or 0) > 1:
                     evidence.over_one.add(column)
         return evidence

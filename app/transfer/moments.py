@@ -34,6 +34,9 @@ def order_shown_by(text: str) -> DateOrder | None:
 
 def read_moment(text: str, settle: Callable[[DateOrder | None], DateOrder]) -> datetime:
     """Naive if the text names no zone. `settle(usual)` is asked about dates like 01/02/2024."""
+    if text[4:5] == "-":
+        with suppress(ValueError):
+            return datetime.fromisoformat(text)
     text = plain(text)
     if len(text) > MAX_LENGTH:
         raise ValueError(NO_DATE)

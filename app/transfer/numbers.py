@@ -7,6 +7,8 @@ from app.transfer.options import DecimalMark
 
 # 1.234 is a little over one in London and over a thousand in Berlin.
 _EITHER = re.compile(r"[+-]?[1-9]\d{0,2}[.,]\d{3}")
+# Most cells. Three decimals are left out, as they may be thousands.
+_SIMPLE = re.compile(r"[0-9]{1,15}(?:\.(?:[0-9]{4,20}|[0-9][0-9]?))?|0\.[0-9]{3}")
 _SPELLINGS = {
     # Groups of two are India's: 12,34,567.
     DecimalMark.POINT: re.compile(
@@ -29,6 +31,11 @@ def plain(text: str) -> str:
     if not text.isascii():
         text = unicodedata.normalize("NFKC", text).translate(_TYPOGRAPHY)
     return text.strip().lower()
+
+
+def is_simple(value: object) -> bool:
+    """Whether it is text that `float` reads rightly, whatever the file's conventions."""
+    return isinstance(value, str) and _SIMPLE.fullmatch(value) is not None
 
 
 def is_ambiguous(text: str) -> bool:

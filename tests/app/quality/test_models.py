@@ -112,7 +112,8 @@ def test_it_holds_on_the_studys_other_lists_imported_later_without_answers(
     assert roc_auc_score(liked, rows.like_probability) > roc_auc_score(
         liked, rows.dwell_seconds >= 30
     )
-    assert rows.like_probability.mean() == pytest.approx(liked.mean(), abs=0.06)
+    # Two standard errors of the difference between the halves' own shares of likes.
+    assert rows.like_probability.mean() == pytest.approx(liked.mean(), abs=0.08)
     assert brier_score_loss(liked, rows.like_probability) < liked.var() - 0.01
 
 

@@ -5,6 +5,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from app.base.errors import BadInput
+from app.transfer.numbers import is_ambiguous, is_simple, read_either
 
 
 def column(read, name, *values, separator=";", **options):
@@ -131,3 +132,10 @@ def test_any_cell_is_read_or_refused_by_name(read, name, text):
         assert len(column(read, name, text)) == 1
     except BadInput as refusal:
         assert f"Row 2, column {name}" in str(refusal)
+
+
+@given(st.text("0123456789.", min_size=1, max_size=8))
+def test_the_short_way_reads_a_number_as_the_long_way_does(text):
+    if is_simple(text):
+        assert not is_ambiguous(text)
+        assert float(text) == read_either(text)
