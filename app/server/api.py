@@ -4,7 +4,7 @@ from importlib.metadata import version
 from typing import Any
 
 import psycopg
-from fastapi import FastAPI, Request
+from fastapi import FastAPI, Request, Response
 from fastapi.exceptions import RequestValidationError
 from fastapi.responses import JSONResponse
 from starlette.middleware.gzip import GZipMiddleware
@@ -15,6 +15,7 @@ from app.base.features import feature_modules
 from app.base.logs import log
 from app.base.text import storable
 from app.collect.openapi import collect_operation
+from app.dashboard.errors import error_page
 from app.server.forwarding import PublicAddress
 from app.server.guards import BodyLimit, SecurityHeaders
 
@@ -49,19 +50,26 @@ def create_api(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
     return api
 
 
-async def _user_error(request: Request, error: UserError) -> JSONResponse:
+async def _user_error(request: Request, error: UserError) -> Response:
     headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, NotSignedIn) else None
-    return JSONResponse({"detail": storable(str(error))}, error.status, headers)
+    return _tell(request, error.status, str(error), headers)
 
 
-async def _invalid_request(request: Request, error: RequestValidationError) -> JSONResponse:
+async def _invalid_request(request: Request, error: RequestValidationError) -> Response:
     faults = (
         f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}"
         for fault in error.errors()[:10]
     )
-    return JSONResponse({"detail": storable("; ".join(faults))}, 422)
+    return _tell(request, 422, "; ".join(faults))
 
 
-async def _database_away(request: Request, error: psycopg.OperationalError) -> JSONResponse:
+async def _database_away(request: Request, error: psycopg.OperationalError) -> Response:
     log.warning("The database failed a request", cause=str(error))
-    return JSONResponse({"detail": "The database is away or busy."}, 503, {"Retry-After": "5"})
+    return _tell(request, 503, "The database is away or busy.", {"Retry-After": "5"})
+
+
+def _tell(
+    request: Request, status: int, detail: str, headers: dict[str, str] | None = None
+) -> Response:
+    detail = storable(detail)
+    return error_page(request, status, detail) or JSONResponse({"detail": detail}, status, headers)

@@ -6,14 +6,14 @@ from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
 MAX_BODY_BYTES = 10_000_000
 MAX_UPLOAD_BYTES = 1_000_000_000
-UPLOAD_PATHS = ("/import", "/ui/import")
+UPLOAD_PATH = "/imports/"
 
 # Defaults: a route that sets one of these itself keeps its own.
 SECURITY_HEADERS = {
     "cache-control": "no-store",
     "content-security-policy": (
-        "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
-        "base-uri 'none'; form-action 'self'; frame-ancestors 'none'"
+        "default-src 'self'; object-src 'none'; base-uri 'none'; form-action 'self'; "
+        "frame-ancestors 'none'"
     ),
     "referrer-policy": "same-origin",
     "x-content-type-options": "nosniff",
@@ -27,7 +27,7 @@ class BodyLimit:
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
         path = scope.get("path", "").removeprefix(scope.get("root_path", ""))
-        limited = self._upload if path.startswith(UPLOAD_PATHS) else self._ordinary
+        limited = self._upload if path.startswith(UPLOAD_PATH) else self._ordinary
         await limited(scope, receive, send)
 
 

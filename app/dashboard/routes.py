@@ -1,0 +1,35 @@
+from pathlib import Path
+
+from fastapi import APIRouter, Request, Response
+from starlette.staticfiles import StaticFiles
+
+from app.dashboard.pages import (
+    account,
+    article,
+    draft,
+    login,
+    now,
+    quality,
+    rankings,
+    reading,
+    settings,
+    topics,
+)
+
+PAGE_MODULES = (login, account, now, rankings, article, reading, topics, draft, quality, settings)
+
+router = APIRouter(include_in_schema=False)
+
+_assets = StaticFiles(directory=Path(__file__).with_name("static"))
+
+
+# Under /login, since the login page needs them and nothing else is public.
+@router.get("/login/assets/{name}")
+async def asset(request: Request, name: str) -> Response:
+    response = await _assets.get_response(name, request.scope)
+    response.headers["Cache-Control"] = "no-cache"
+    return response
+
+
+for pages in PAGE_MODULES:
+    router.include_router(pages.router)
