@@ -1,20 +1,22 @@
 """One simulated reader on one page: the trace that the tracker would have sent."""
 
 import math
+from bisect import bisect_left
 from dataclasses import dataclass
 from functools import cached_property
 from itertools import accumulate
 from random import Random
-from typing import Any
+from typing import Any, NamedTuple
 
 from app.collect.readers import Device
 from models_core.reading.traces import IMAGE, VIDEO
 
 # The screen's height, and the letters in a line.
-SCREENS = {Device.DESKTOP: (860, 62), Device.MOBILE: (680, 34), Device.TABLET: (1000, 56)}
-LINE_PX, GAP_PX, HEADLINE_PX, MEDIA_PX, COMMENTS_PX = 28, 20, 220, 320, 1500
+SCREENS = {Device.DESKTOP: (800, 50), Device.MOBILE: (660, 28), Device.TABLET: (950, 48)}
+LINE_PX, GAP_PX, HEADLINE_PX, MEDIA_PX, COMMENTS_PX = 36, 28, 260, 320, 1500
 FREE_PARAGRAPHS = 2
 INPUT_GAP_MS = 5000
+ANSWERING_SHARE = 0.03
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,13 @@ class Layout:
     """Top, height and letters of each paragraph."""
     top: int
     bottom: int
+
+
+class StoryLink(NamedTuple):
+    paragraph: int
+    url: str
+    pull: float
+    """The chance that a reader who sees it clicks it."""
 
 
 @dataclass(frozen=True, eq=False)
@@ -46,6 +55,7 @@ class Story:
     """Many leave here."""
     hard_paragraph: int | None = None
     """Many come back to this one."""
+    links: tuple[StoryLink, ...] = ()
 
     @cached_property
     def layouts(self) -> dict[tuple[Device, bool], Layout]:
@@ -88,6 +98,10 @@ def read_story(
         stops += [top, screen, ms, 0]
         gaps += [clock, ms] if ms > INPUT_GAP_MS else []
         clock += ms
+    tops = layout.boxes[::3]
+    furthest = max(top for top, _ in stays if top < layout.bottom) + screen
+    seen = [link for link in story.links if link.paragraph < bisect_left(tops, furthest)]
+    answers = len(stays) > 1 and random.random() < ANSWERING_SHARE
     return {
         "kind": "article",
         "id": story.id,
@@ -102,6 +116,20 @@ def read_story(
         "comments": [layout.bottom + GAP_PX, COMMENTS_PX] if has_comments else None,
         "media": [] if story.opens_with is None else [story.opens_with, HEADLINE_PX, MEDIA_PX],
         "interactions": interactions,
+        "clicks": [link.url for link in seen if random.random() < link.pull][:3],
+        "answers": _answers(random, story, interest) if answers else None,
+    }
+
+
+def _answers(random: Random, story: Story, interest: float) -> dict[str, int]:
+    opinions = {
+        "after_read": interest,
+        "perceived_quality": story.appeal,
+        "title_consistency": story.appeal + 0.4,
+    }
+    return {
+        question: min(5, max(1, round(random.gauss(3.2 + opinion, 0.7))))
+        for question, opinion in opinions.items()
     }
 
 
