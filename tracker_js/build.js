@@ -15,7 +15,7 @@ const STATIC = join(import.meta.dirname, "../app/collect/static");
 // Properties of our own objects that never meet the DOM or a beacon. All bundles shorten them alike.
 const PRIVATE = `element fields found time trail passages blocks first last plain linked box toggles
   mark slots lulls inputAt due live flags ms surveyed hooks parts settings current
-  flush fate send offset fold isSummary root`.split(/\s+/);
+  flush fate send look offset fold isSummary root`.split(/\s+/);
 // Lower case only, the commonest letters first: longer than terser's names, but smaller gzipped.
 const LETTERS = "etonrailscmdpuhfgbvywkxqjz";
 const shortName = (index) =>
@@ -39,6 +39,7 @@ async function bundle(entry) {
     ecma: 2020,
     compress: {
       passes: 3,
+      hoist_vars: true,
       pure_getters: true,
       unsafe_arrows: true,
       booleans_as_integers: true,
@@ -66,7 +67,7 @@ for (const file of readdirSync(join(SOURCE, "extras"))) {
 for (const name of positionals.length ? positionals : entries.keys()) {
   const code = await bundle(entries.get(name));
   const path = join(STATIC, name);
-  const size = gzipSync(code, { level: 9 }).length;
+  const size = gzipSync(code).length;
   console.log(`${name}: ${code.length} bytes, ${size} gzipped`);
   if (!values.check) writeFileSync(path, code);
   else if (!existsSync(path) || readFileSync(path, "utf8") !== code) {

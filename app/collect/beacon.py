@@ -3,7 +3,7 @@
 import re
 from typing import Annotated, Literal, Self
 
-from pydantic import BaseModel, Field, ValidationError, model_validator
+from pydantic import BaseModel, Field, OnErrorOmit, ValidationError, model_validator
 
 from app.collect.refusals import Outcome, Refused
 
@@ -26,6 +26,7 @@ Question = Literal[
     "perceived_quality",
     "title_consistency",
 ]
+Answer = Annotated[int, Field(ge=1, le=5)]
 
 
 class Beacon(BaseModel):
@@ -61,7 +62,8 @@ class Beacon(BaseModel):
 
     clicks: Annotated[tuple[Url, ...], Field(max_length=20)] = ()
     teasers: Annotated[tuple[Teaser, ...], Field(max_length=150)] = ()
-    answers: dict[Question, Annotated[int, Field(ge=1, le=5)]] | None = None
+    # A site's mistaken `answer` call should not cost the view.
+    answers: dict[OnErrorOmit[Question], OnErrorOmit[Answer]] | None = None
 
     @model_validator(mode="after")
     def rows_make_sense(self) -> Self:

@@ -35,9 +35,17 @@ def new_reader(chromium):
     assert [error for reader in readers for error in reader.errors] == []
 
 
+@pytest.fixture(scope="module")
+def lasting_reader(chromium):
+    return Reader(chromium)
+
+
 @pytest.fixture
-def reader(new_reader):
-    return new_reader()
+def reader(lasting_reader, news):
+    """One tab serves a module, since a new one costs more than a test. Origins differ by test."""
+    yield lasting_reader
+    errors = lasting_reader.start_afresh()
+    assert errors == []
 
 
 @pytest.fixture

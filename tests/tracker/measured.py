@@ -3,14 +3,18 @@
 import json
 from types import SimpleNamespace
 
-from app.collect.beacon import parse_beacon
+from app.collect.beacon import parse_beacon, without_unstorable
 from app.pageviews.counting import trace_of
 from models_core.reading import Level, Thresholds, Traces, measure
 
 
+def as_collected(beacon):
+    return parse_beacon(without_unstorable(json.dumps(beacon).encode()))
+
+
 def measured(beacon, **thresholds):
     """The view's measures, with times in seconds. The beacon must pass the collector's checks."""
-    trace = trace_of(parse_beacon(json.dumps(beacon).encode()))
+    trace = trace_of(as_collected(beacon))
     result = measure(Traces.unpack([trace]), Thresholds(**thresholds))
     return SimpleNamespace(
         level=Level(result.level[0]).name.lower(),

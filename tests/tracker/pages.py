@@ -6,6 +6,8 @@ header { height: 200px }
 .text p { height: 300px; overflow: hidden }
 #comments { height: 1000px }
 </style>"""
+FIXED = "position: fixed; left: 0; right: 0; background: white"
+AD = "Object.assign(document.createElement('div'), {style: 'height: 250px'})"
 
 
 def tag(attributes="", origin=""):

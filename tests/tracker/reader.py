@@ -2,12 +2,14 @@
 
 import shutil
 from contextlib import contextmanager
+from urllib.parse import urljoin, urlsplit
 
 from playwright.sync_api import Browser, BrowserType, Page, sync_playwright
 
 from tests.beacons import BROWSER
-from tests.tracker.site import wait_until
+from tests.tracker.site import ELSEWHERE, wait_until
 
+VIEWPORT = {"width": 800, "height": 600}
 QUIET = ["--disable-background-networking", "--disable-component-update", "--disable-quic"]
 # No name resolves but the loopback ones. news.test is a host that is no secure context.
 LOOPBACK_ONLY = (
@@ -20,6 +22,12 @@ REAL_FRAME = """{
   window.realFrame = () => new Promise(request);
   document.addEventListener("load", event => { event.target.done = true }, true);
 }"""
+# `harm` lists what the tracker must never cause.
+WATCH = """
+window.harm = [];
+addEventListener("securitypolicyviolation", event => harm.push(event.violatedDirective));
+new PerformanceObserver(() => harm.push("layout shift")).observe({type: "layout-shift"});
+"""
 SET_VISIBILITY = """state => {
   Object.defineProperty(document, "visibilityState", {value: state, configurable: true});
   Object.defineProperty(document, "hidden", {value: state == "hidden", configurable: true});
@@ -43,9 +51,9 @@ class Reader:
     """One tab, 800 × 600 unless `options` (those of a Playwright context) say otherwise."""
 
     def __init__(self, browser: Browser, *, fake_clock=True, **options):
-        defaults = {"viewport": {"width": 800, "height": 600}, "user_agent": BROWSER}
+        defaults = {"viewport": VIEWPORT, "user_agent": BROWSER}
         self.context = browser.new_context(**defaults | options)
-        self.context.add_init_script(REAL_FRAME)
+        self.context.add_init_script(REAL_FRAME + WATCH)
         if fake_clock:
             self.context.clock.install(time=1_800_000_000)
             self.context.clock.pause_at(1_800_003_600)
@@ -97,7 +105,19 @@ class Reader:
         self.page.evaluate(SET_VISIBILITY, "visible")
 
     def leave(self):
-        self.page.goto("about:blank")
+        """Within the site: a busy machine may kill a process that is left before its last event."""
+        self.page.goto(urljoin(self.page.url, ELSEWHERE))
+
+    def start_afresh(self):
+        """Undo what a test did to the tab, and return the script errors that it met."""
+        for other in self.context.pages[1:]:
+            other.close()
+        self.page.unroute_all(behavior="ignoreErrors")
+        if urlsplit(self.page.url).path not in (ELSEWHERE, "blank"):
+            self.leave()
+        self.page.set_viewport_size(VIEWPORT)
+        errors, self.errors = self.errors, []
+        return errors
 
     def close(self):
         self.context.close()

@@ -12,11 +12,6 @@ from tests.tracker import pages
 from tests.tracker.site import wait_until
 
 GOOD_F1 = 0.8
-# The pages name their publishers' servers: nothing but the tracker may be fetched.
-ONLY_THE_TRACKER = {
-    "Content-Security-Policy": "default-src 'none'; script-src 'self'; connect-src 'self'; "
-    "style-src 'unsafe-inline'"
-}
 
 
 def load_pages(folder: Path) -> list[dict[str, str]]:
@@ -24,10 +19,19 @@ def load_pages(folder: Path) -> list[dict[str, str]]:
         return [json.loads(line) for line in lines]
 
 
+def publish(news: Any, html: str, server: str) -> str:
+    """The page's URL. It names its publisher's servers, but may fetch only from `server`."""
+    policy = f"default-src 'none'; script-src {server}; connect-src {server}; "
+    headers = {"Content-Security-Policy": policy + "style-src 'unsafe-inline'"}
+    url: str = news.add(
+        f"/story/{len(news.files)}", html + pages.tag(origin=server), headers=headers
+    )
+    return url
+
+
 def visit(reader: Any, news: Any, html: str) -> dict[str, Any]:
     """The first beacon of the page's view."""
-    path = f"/story/{len(news.files)}"
-    url = news.add(path, html + pages.tag(origin=news.origin), headers=ONLY_THE_TRACKER)
+    url = publish(news, html, news.origin)
     reader.page.goto(url)
     return wait_until(lambda: next((b for b in news.beacons if b["url"] == url), None))
 

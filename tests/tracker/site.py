@@ -10,6 +10,8 @@ from pathlib import Path
 import app
 
 STATIC = Path(app.__file__).parent / "collect" / "static"
+ELSEWHERE = "/elsewhere"
+"""A page without the tracker."""
 
 
 def wait_until(condition: Callable, seconds: float = 20):
@@ -34,6 +36,7 @@ class Site(ThreadingHTTPServer):
         self.beacons = []  # those answered with 204
         self.status = 204
         self.reply_headers = {}
+        self.add(ELSEWHERE, "Elsewhere")
         threading.Thread(target=self.serve_forever, args=(0.01,), daemon=True).start()
 
     def add(self, path, content, content_type="text/html; charset=utf-8", headers=None):

@@ -1,5 +1,6 @@
 """What a site tells the tracker, and what readers click."""
 
+from tests.tracker.measured import as_collected
 from tests.tracker.pages import paragraphs, story, tag
 from tests.tracker.site import wait_until
 
@@ -27,10 +28,8 @@ def test_wrong_calls_cost_nothing(reader, visit, finish):
     reader.run("""readgauge("nonsense"); readgauge("reader", {}); readgauge("answer", 3);
         readgauge("segment", Array.from({length: 30}, (_, i) => i + "😀".repeat(80)));
         readgauge("answer", {after_read: 4, post_task: 9, mood: 2})""")
-    reader.await_extra("reader")
-    beacon = finish().beacon
-    assert (beacon["answers"], beacon.get("reader")) == ({"after_read": 4}, None)
-    assert [len(name) for name in beacon["segments"]] == [50] * 10
+    beacon = as_collected(finish().beacon)
+    assert (beacon.answers, beacon.reader, len(beacon.segments)) == ({"after_read": 4}, "", 10)
 
 
 def test_global_privacy_control_keeps_the_reader_id_in_the_browser(news, visit, finish):

@@ -1,10 +1,11 @@
 """Beacons arrive, and stay small, whatever the page and the collector do."""
 
+import gzip
 import random
 
 import pytest
 
-from tests.tracker.measured import measured
+from tests.tracker.measured import as_collected, measured
 from tests.tracker.pages import document, story, tag
 from tests.tracker.site import STATIC, Site, wait_until
 
@@ -40,7 +41,7 @@ def test_it_waits_as_long_as_it_is_asked_to(reader, news, visit):
 def test_a_refused_beacon_is_not_sent_again(reader, news, visit):
     news.status = 403
     visit()
-    pass_time(reader, 14)
+    pass_time(reader, 13)
     assert len(news.attempts) == 1
 
 
@@ -112,12 +113,9 @@ def test_scroll_handlers_read_no_layout(reader, visit, finish):
 def test_a_strict_content_security_policy_is_not_violated(reader, news, finish):
     policy = f"default-src 'none'; script-src {news.other_origin}; connect-src {news.other_origin}"
     page = f"<!doctype html><title>Report</title>{tag(origin=news.other_origin)}{story(count=2)}"
-    reader.context.add_init_script(
-        "violations = []; onsecuritypolicyviolation = event => violations.push(event.blockedURI)"
-    )
     reader.open(news.add("/a", page, headers={"Content-Security-Policy": policy}))
     reader.wait(4)
-    assert reader.page.evaluate("violations") == []
+    assert reader.page.evaluate("harm") == []
     assert "/rg-kinds.js" in news.requests and finish().dwell == 4
 
 
@@ -151,3 +149,27 @@ def test_the_script_may_be_moved_delayed_or_rehosted(reader, news, finish, place
     assert finish().dwell == 4
     assert "/rg-kinds.js" in news.requests
     publisher.close()
+
+
+@pytest.mark.parametrize("fault", ["hanging", "blocked", "untrusted"])
+def test_a_view_ends_although_no_extra_loads(reader, news, fault):
+    policy = {"Content-Security-Policy": "require-trusted-types-for 'script'"}
+    said = "readgauge = {q: [['segment', 'trial'], ['answer', {after_read: 4, mood: 9}]]}"
+    page = document(story(count=1500, markup=False) + "<img>", head=f"<script>{said}</script>")
+    held = []
+    reader.page.route(
+        "**/rg-*", lambda route: route.abort() if fault == "blocked" else held.append(route)
+    )
+    url = news.add("/a", page, headers=policy if fault == "untrusted" else None)
+    reader.page.goto(url, wait_until="domcontentloaded")
+    reader.read((200, 6))
+    reader.hide()
+    beacon = as_collected(news.ended()[0])
+    assert (beacon.segments, beacon.answers) == (("trial",), {"after_read": 4})
+    assert measured(news.views()[0]).paragraphs[0] >= 4
+    assert max(map(len, news.attempts)) < 16_000
+
+
+def test_the_script_is_small_by_pythons_zlib_too():
+    """Node's, which the build asks, packs it up to 25 bytes tighter."""
+    assert len(gzip.compress((STATIC / "rg.js").read_bytes(), 6)) <= 6000

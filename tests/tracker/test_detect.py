@@ -8,6 +8,7 @@ from tests.tracker import pages
 from tests.tracker.teaser_pages import FOOTER, MENU, SHAPES, SUMMARY, front_page, teasers
 
 TITLE = "<h1>The harbour report</h1>"
+DATED = '<meta property="article:published_time" content="2026-01-05">'
 TEN = [pages.paragraph_text(i) for i in range(10)]
 
 
@@ -118,13 +119,26 @@ def test_a_list_of_teasers_is_no_article(view_of, shape):
     "layout",
     [
         "<article><h1>Home</h1>{}</article>",
+        f"{DATED}<h1>Politics</h1>{{}}",
         "<h1>Politics</h1><div>{}</div><div>" + marked_up(TEN) + "</div>",
         "<div hidden>" + marked_up(TEN * 5) + "</div><h1>Politics</h1><div>{}</div>",
     ],
-    ids=["in one article element", "above small print", "with a closed dialog"],
+    ids=["in one article element", "dated", "above small print", "with a closed dialog"],
 )
 def test_nor_is_a_list_that_looks_more_like_one(view_of, layout):
     assert view_of(front_page(layout.format(teasers(range(12), SHAPES["divs"]))))["kind"] == "page"
+
+
+@pytest.mark.parametrize("shape", ["article", "list"])
+def test_nor_is_a_list_that_a_plug_in_has_tagged_as_an_article(view_of, shape):
+    tags = f'{DATED}<meta property="og:type" content="article"><h1>Politics</h1><p>{SUMMARY}</p>'
+    assert view_of(front_page(tags + teasers(range(12), SHAPES[shape])))["kind"] == "page"
+
+
+def test_a_brief_chinese_story_among_teasers_is_an_article(view_of):
+    text = marked_up(["市议会周二开会，同意在冬季风暴到来之前修复旧港口的围墙。"] * 2)
+    story = f"{DATED}<div><h1>市议会同意修复旧港口围墙</h1><div>{text}</div></div>"
+    assert view_of(front_page(story + teasers(range(12), SHAPES["list"])))["kind"] == "article"
 
 
 @pytest.mark.parametrize("tag", ["article", "div"])

@@ -2,10 +2,8 @@
 
 import pytest
 
-from tests.tracker.pages import paragraphs, story
+from tests.tracker.pages import AD, FIXED, document, paragraphs, story
 
-FIXED = "position: fixed; left: 0; right: 0; background: white"
-AD = "Object.assign(document.createElement('div'), {style: 'height: 250px'})"
 UNREAD = [0] * 6
 
 
@@ -155,8 +153,10 @@ def test_text_under_fixed_bars_earns_none(reader, visit, finish):
         f'<div id=ask style="{FIXED}; top: 0; bottom: 0">We value your privacy</div>',
         f'<div id=ask style="{FIXED}; top: 100px; bottom: 100px">We value your privacy</div>',
         "<dialog id=ask>We value your privacy</dialog><script>ask.showModal()</script>",
+        "<div id=ask></div><script>ask.attachShadow({mode: 'open'}).innerHTML = "
+        f"'<div style=\"{FIXED}; top: 0; bottom: 0\"></div>'</script>",
     ],
-    ids=["backdrop", "box", "modal"],
+    ids=["backdrop", "box", "modal", "shadow root"],
 )
 def test_time_behind_a_consent_dialog_is_no_reading(reader, visit, finish, dialog):
     visit(story() + dialog)
@@ -208,3 +208,46 @@ def test_a_translation_keeps_the_hashes_and_the_times(reader, news, visit, finis
     view = finish()
     assert (view.beacon["translated"], view.beacon["hashes"]) == (1, hashes)
     assert view.paragraphs[:3] == [10, 10, 0]
+
+
+def test_bars_and_dialogs_cover_a_text_that_has_no_container(reader, visit, finish):
+    bar = f'<div style="{FIXED}; top: 0; height: 150px"></div>'
+    dialog = f'<div id=ask style="{FIXED}; top: 0; bottom: 0"></div>'
+    text = f"<header><h1>The harbour report</h1></header>{paragraphs(range(10))}"
+    visit(bar + text + dialog, head="<style>p { height: 300px }</style>")
+    reader.wait(20)
+    reader.run("ask.remove()")
+    reader.read((200, 8))
+    assert finish().paragraphs[:3] == [4, 8, 0]
+
+
+def test_a_view_that_never_gets_past_a_dialog_still_tells_its_text(reader, visit, finish):
+    visit(story() + f'<div style="{FIXED}; top: 0; bottom: 0"></div>')
+    reader.wait(20)
+    view = finish()
+    assert (view.dwell, view.paragraphs) == (0, [0] * 10)
+
+
+@pytest.mark.parametrize(
+    "box",
+    [
+        '<div role="dialog" style="height: 600px"></div>',
+        '<div style="position: sticky; top: 0; height: 600px"></div>',
+        '<h2 style="position: sticky; top: 0; margin-top: 280px; height: 50px">Part one</h2>',
+    ],
+    ids=["a dialog in the flow", "a graphic that sticks", "a heading that will stick"],
+)
+def test_what_is_part_of_the_text_covers_nothing(reader, visit, finish, box):
+    visit(story(text=box + paragraphs(range(10))))
+    reader.read((200, 8))
+    assert finish().dwell == 8
+
+
+def test_a_page_without_a_doctype_may_scroll_in_a_div(reader, news, finish):
+    style = "<style>html, body { height: 100%; overflow: hidden }</style>"
+    page = document(
+        f'<div id=app style="height: 600px; overflow: auto">{story()}</div>', head=style
+    )
+    reader.open(news.add("/a", page.removeprefix("<!doctype html>")))
+    reader.read((800, 6), scroller="app")
+    assert finish().paragraphs[:5] == [0, 0, 6, 6, 0]

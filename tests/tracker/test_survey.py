@@ -103,3 +103,16 @@ def test_no_violation_of_a_strict_policy_and_no_layout_shift(reader, news):
     reader.run("await realFrame()")
     expect(reader.page.locator("readgauge-survey section")).to_have_css("position", "fixed")
     assert reader.page.evaluate("harm") == []
+
+
+@pytest.mark.parametrize("sign", ["pointer", "scroll"])
+def test_a_reader_who_gives_up_is_asked_too(reader, news, sign):
+    survey = open_article(reader, news)
+    reader.read((0, 6), (700, 6))
+    assert survey.count() == 0
+    if sign == "pointer":
+        reader.move_pointer()
+        reader.page.mouse.move(300, -5)
+    else:
+        reader.read((0, 2))
+    expect(survey).to_be_visible()

@@ -106,3 +106,13 @@ def test_a_huge_list_fits_the_beacon_and_keeps_its_click(reader, news):
     assert rows[0][1::2] == [450, 1]
     assert 20 < len(rows) <= 150
     assert max(map(len, news.attempts)) <= 16_000
+
+
+def test_teasers_under_a_sticky_header_or_a_dialog_earn_nothing(reader, news):
+    bar = f'<div style="{pages.FIXED}; top: 0; height: 150px"></div>'
+    dialog = f'<div id=ask style="{pages.FIXED}; top: 0; bottom: 0"></div>'
+    open_list(reader, news, front_page(teasers(range(1, 11))) + bar + dialog)
+    reader.wait(9)
+    reader.run("ask.remove()")
+    reader.wait(4)
+    assert reported(reader, news) == {"/story/2": (2, 4, 0), "/story/3": (3, 4, 0)}

@@ -50,10 +50,10 @@ def test_a_view_starts_when_it_is_first_seen(reader, news, visit, finish, name, 
 def test_time_and_heartbeats_stop_over_lunch_and_resume_with_input(reader, news, visit, finish):
     visit()
     reader.wait(200)
-    wait_until(lambda: len(news.beacons) == 5)
+    wait_until(lambda: len(news.beacons) == 6)
     reader.page.keyboard.press("Shift")
     reader.wait(7)
-    wait_until(lambda: len(news.beacons) == 6)
+    wait_until(lambda: len(news.beacons) == 7)
     view = finish()
     assert view.dwell == 67
     assert measured(view.beacon, idle_seconds=120).dwell == 127

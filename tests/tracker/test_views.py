@@ -5,7 +5,7 @@ import pytest
 from tests.tracker.measured import measured
 from tests.tracker.pages import document, story, tag
 from tests.tracker.reader import Reader, launch
-from tests.tracker.site import wait_until
+from tests.tracker.site import ELSEWHERE, wait_until
 
 PAGEHIDE = "dispatchEvent(new PageTransitionEvent('pagehide', {persisted: true}))"
 PAGESHOW = "dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))"
@@ -35,9 +35,9 @@ def test_a_beacon_describes_its_page_and_holds_none_of_its_text(reader, news, fi
 
 def test_a_killed_browser_loses_15_seconds_at_most(reader, news, visit):
     visit()
-    reader.wait(44)
+    reader.wait(41)
     wait_until(lambda: len(news.beacons) == 3)
-    assert measured(news.views()[0]).dwell == 30
+    assert measured(news.views()[0]).dwell == 28
 
 
 @pytest.mark.parametrize("order", ["hide", "pagehide", "hide pagehide", "pagehide hide"])
@@ -76,7 +76,7 @@ def test_the_page_stays_fit_for_the_back_and_forward_cache(chromium, news):
 def test_a_single_page_app_has_a_view_per_article(reader, news, visit):
     visit(head=TAGS)
     reader.wait(4)
-    for url in ("#notes", "?utm_source=mail&fbclid=1", "/a"):
+    for url in ("#notes", "?utm_source=mail&fbclid=1", "?xtor=EPR-4", "/a"):
         reader.run(f"history.pushState(0, '', '{url}')")
         reader.wait(1)
     reader.run(f"""history.pushState(0, "", "/b"); document.title = "Bridge";
@@ -85,7 +85,7 @@ def test_a_single_page_app_has_a_view_per_article(reader, news, visit):
     reader.run("location.hash = '/c'")
     reader.wait(2)
     reader.leave()
-    assert dwell_by_path(news, 3) == [("/a", 7), ("/b", 5), ("/b#/c", 2)]
+    assert dwell_by_path(news, 3) == [("/a", 8), ("/b", 5), ("/b#/c", 2)]
     first, second, _ = news.views()
     assert (second["ref"], second["title"], second["paywall"]) == (first["url"], "Bridge", 1)
     assert "canonical" not in second and "paywall" not in first
@@ -151,3 +151,24 @@ def test_the_snippet_twice_makes_one_view(reader, visit, finish):
     visit(script=tag() * 2)
     reader.wait(4)
     assert finish().dwell == 4
+
+
+@pytest.mark.parametrize(("url", "ids"), [("/a?p=124", (None, None)), ("/a", ("a1", "b1"))])
+def test_another_article_under_the_same_path_is_a_new_view(reader, news, visit, url, ids):
+    visit(story(own_id=ids[0]))
+    reader.wait(4)
+    reader.run(f"""history.pushState(0, "", "{url}");
+        document.body.innerHTML = `{story("bridge", own_id=ids[1])}`""")
+    reader.wait(5)
+    reader.leave()
+    assert dwell_by_path(news, 2) == [("/a", 4), (url, 5)]
+
+
+def test_closing_the_tab_ends_the_view(new_reader, news):
+    reader = new_reader()
+    reader.open(news.add("/a", document()))
+    # Keeps the site's process, which a busy machine may else kill before its last event.
+    reader.run(f"open('{ELSEWHERE}')")
+    reader.wait(4)
+    reader.page.close()
+    assert dwell_by_path(news, 1) == [("/a", 4)]

@@ -4,6 +4,8 @@ import { flagsOf } from "./stops";
 import type { Fields, View } from "./view";
 
 const MAX_HIDDEN_SPANS = 200;
+/** So many fit a beacon without the shrinker's help. */
+const SAFE_PARAGRAPHS = 550;
 
 export interface Beacon extends Fields {
   paragraphs: number[];
@@ -14,11 +16,11 @@ export interface Beacon extends Fields {
 type Span = [first: number, count: number, from: number, until: number];
 
 /** The whole view so far. */
-export const toBeacon = (view: View): Beacon => {
+export const toBeacon = (view: View, maxParagraphs = SAFE_PARAGRAPHS): Beacon => {
   const paragraphs: number[] = [];
   const hidden: Span[] = [];
   let hashes = "";
-  for (const { box, mark, toggles } of view.passages) {
+  for (const { box, mark, toggles } of view.passages.slice(0, maxParagraphs)) {
     if (!box) continue;
     const index = hashes.length / 8;
     toggles.forEach((from, turn) => {

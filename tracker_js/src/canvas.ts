@@ -36,6 +36,8 @@ export const unite = (boxes: Box[]): Box | undefined =>
     bottom: Math.max(...boxes.map((box) => box.bottom)),
   };
 
-/** `[top, height]` in whole pixels, as a beacon has it. */
-export const inPixels = (box: Box): number[] =>
-  [box.top, Math.max(0, box.bottom - box.top)].map(Math.round);
+/** A box as a beacon has it. */
+export type Pixels = [top: number, height: number];
+
+export const inPixels = (box: Box): Pixels =>
+  [box.top, Math.max(0, box.bottom - box.top)].map(Math.round) as Pixels;

@@ -1,19 +1,25 @@
 // The `readgauge(command, value)` function of the page.
 import { guarded } from "./browser";
-import { need } from "./extras";
 import { settings } from "./settings";
 import type { View } from "./view";
 
 const OPT_OUT = "readgauge-opt-out";
 
-export type Call = [name: string, value: unknown];
+const MAX_SEGMENTS = 10;
+
+type Call = [name: string, value: unknown];
 
 let consented: unknown;
 let optedOut: unknown;
 /** Calls about a view wait until there is one. */
 const waiting: Call[] = [];
-/** Those about the reader hold for every view of the page. */
-const lasting: Call[] = [];
+/** What is said about the reader holds for every view of the page. */
+let reader: string | undefined;
+let segments: string[] = [];
+
+/** Cut to the length that the collector takes. Whatever is no text or number is none. */
+const asText = (value: unknown, length: number): string =>
+  /string|number/.test(typeof value) ? `${value}`.slice(0, length) : "";
 
 // Storage throws where the browser blocks it, so it is touched last.
 export const readConsent = (): void => {
@@ -25,6 +31,11 @@ export const isAllowed = (): unknown => consented && !optedOut;
 
 export const command = guarded((name: string, value: unknown = true) => {
   waiting.push([name, value]);
+  if (name === "reader") reader = asText(value, 128);
+  if (name === "segment") {
+    const added = [value].flat().flatMap((each) => asText(each, 50) || []);
+    segments = added[0] ? [...new Set([...segments, ...added])].slice(0, MAX_SEGMENTS) : [];
+  }
   if (name === "consent") consented = value;
   if (name === "optOut") {
     optedOut = value;
@@ -33,13 +44,12 @@ export const command = guarded((name: string, value: unknown = true) => {
   }
 });
 
-export const applyCommands = (view: View): void => {
-  const { fields } = view;
+export const applyCommands = ({ fields }: View): void => {
   for (const [name, value] of waiting.splice(0)) {
     if (name === "comment") fields.interactions++;
     if (name === "paywall") fields.paywall = !!value;
     if (name === "answer") fields.answers = { ...fields.answers, ...(value as object) };
-    if (name === "reader" || name === "segment") lasting.push([name, value]);
   }
-  if (lasting[0] || fields.answers) need("reader")?.(view, lasting);
+  fields.reader = fields.gpc ? undefined : reader;
+  fields.segments = segments;
 };

@@ -12,7 +12,6 @@ export const load = (name: string): void => {
   if (asked[name]) return;
   const extra = document.createElement("script") as ExtraScript;
   asked[name] = true;
-  loading++;
   extra.host = { settings, hooks, parts, flush, current: () => view };
   extra.nonce = script.nonce;
   extra.src = onServer(`rg-${name}.js`);
@@ -21,6 +20,8 @@ export const load = (name: string): void => {
     refresh();
   };
   document.head.append(extra);
+  // Last, since a Trusted Types policy may refuse the script, and nothing then waits for it.
+  loading++;
 };
 
 /** The part if it has arrived. The page is searched again when it does. */

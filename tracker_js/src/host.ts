@@ -1,6 +1,5 @@
 // What rg.js offers to the extras that it loads on demand.
 import type { Beacon } from "./beacon";
-import type { Call } from "./commands";
 import type { Block, Found } from "./detect";
 import type { findKind } from "./detect/kind";
 import type { Paragraph, View } from "./view";
@@ -19,6 +18,8 @@ export interface HostView {
 
 /** Each extra sets the hooks that it needs. */
 export interface Hooks {
+  /** The page was looked at. Its layout is clean, so reading boxes now costs little. */
+  look?: (view: View, viewport: Viewport) => void;
   /** Time was counted: about once a second, and at each input. */
   time?: (view: HostView, ms: number) => void;
   /** A beacon is about to be made: the moment to update `view.fields`. */
@@ -32,17 +33,15 @@ export interface Parts {
   /** Matches changed text with the paragraphs that the view has. None: keep them as they are. */
   edits(view: View, blocks: Block[], create: (block: Block) => Paragraph): Paragraph[] | undefined;
   /** True if an iframe or a player shows the reader present; false if they have just gone. */
-  embeds(view: View, away: boolean): boolean | undefined;
+  media(view: View, away: boolean): boolean | undefined;
   /** Narrows the viewport to an element that scrolls, or notes where it cuts the text off. */
   frames(viewport: Viewport, element: Element): void;
   /** Tells what a page is that is not plainly an article. */
   kinds: typeof findKind;
-  /** Applies the calls that describe the reader, and checks their answers. */
-  reader(view: View, calls: Call[]): void;
   /** Picks the view when the page holds several articles, and else gives none. */
   scroll(view: View, isStale: boolean): View | undefined;
   /** Makes a beacon that is too big coarser, until it fits. */
-  shrink(view: View, toBeacon: (view: View) => Beacon): string;
+  shrink(view: View, toBeacon: (view: View, maxParagraphs: number) => Beacon): string;
 }
 
 export interface Host {

@@ -4,8 +4,6 @@ import { type Box, differ, inPixels, type Knot, remap, unite } from "./canvas";
 import type { View } from "./view";
 import type { Viewport } from "./viewport";
 
-const MIN_MEDIA_PX = 50;
-
 /**
  * Returns whether text has moved, or a paragraph was hidden or shown. When the page has hidden all
  * of the text it returns nothing, and the view keeps its last layout.
@@ -48,21 +46,15 @@ export const measure = (view: View, { offset, fold }: Viewport): boolean | undef
     }
   });
 
-  const boxesOf = (elements: (Element | undefined)[] = [], minimum = 1): Box[] =>
-    elements.flatMap((element) =>
-      element && rectOf(element).height >= minimum ? place(rectOf(element)) : [],
-    );
   if (knots.some((knot) => differ(...knot))) {
     view.trail = trail.map((stop) => ({ ...stop, ...remap(knots, stop) }));
     changed = true;
   }
 
-  fields.media = found.media.slice(0, 100).flatMap((element) =>
-    boxesOf([element], MIN_MEDIA_PX).flatMap((box) => {
-      if (found.body?.contains(element)) text.push(box);
-      return [+!element.matches("img"), ...inPixels(box)];
-    }),
-  );
+  const boxesOf = (elements: (Element | undefined)[] = []): Box[] =>
+    elements.flatMap((element) =>
+      element && rectOf(element).height ? place(rectOf(element)) : [],
+    );
   [fields.header, fields.body, fields.comments] = [
     boxesOf(found.header),
     text,

@@ -35,6 +35,7 @@ guarded(() => {
   listen("focus blur", noteFocus);
   listen("play", refresh);
   new MutationObserver(guarded(noteMutations)).observe(document, {
+    characterData: true,
     childList: true,
     subtree: true,
   });

@@ -1,16 +1,16 @@
 // Decides which view the reader is in, and keeps its text up to date.
-import { currentUrl, idOf, pageKey } from "./address";
+import { currentUrl, idOf } from "./address";
 import { now } from "./browser";
 import { describe } from "./describe";
 import { findArticle, hasTeasers } from "./detect";
 import { all } from "./detect/dom";
 import { marked } from "./detect/markup";
-import { load, loading, need, parts } from "./extras";
+import { load, loading, parts } from "./extras";
 import { adopt } from "./paragraphs";
 import { settings } from "./settings";
 import { createView, type View } from "./view";
 
-/** After a search, wait this many times as long as it took. */
+/** After a search, wait this many times as long as it took, but no longer than the view is old. */
 const SEARCH_REST = 300;
 const MIN_NEW_TEXT = 20;
 /** How long an app may take to show the content of its new URL. */
@@ -29,20 +29,26 @@ export const noteMutations = (records: MutationRecord[]): void => {
   stale ||= records.some((record) => record.target.textContent?.[MIN_NEW_TEXT]);
 };
 
+/** The site's own id tells articles apart, and else the address does. */
+const isStillAt = ({ fields, passages: [first] }: View, url: string): unknown => {
+  const id = fields.id && idOf(document.body);
+  if (id) return id === fields.id;
+  // Pages strip and add parameters of every kind, so a new query counts only with a new text.
+  return (
+    url === fields.url ||
+    (url.split("?")[0] === fields.url.split("?")[0] &&
+      (!first || document.body.textContent.includes(first.text)))
+  );
+};
+
 /** Returns `before` while the reader stays with it. */
 export const follow = (before: View | undefined): View => {
   const started = now();
   const url = currentUrl();
   let view = before && parts.scroll?.(before, stale);
   if (!view) {
-    const id = before?.fields.id;
-    // Under a new URL, the same id is the same article, or one that has yet to be replaced.
-    if (
-      before &&
-      (pageKey(url) === pageKey(before.fields.url) || (id && id === idOf(document.body)))
-    ) {
-      view = before;
-    } else {
+    if (before && isStillAt(before, url)) view = before;
+    else {
       view = createView(settings.site, url, before?.fields.url ?? document.referrer);
       if (before) view.due = started + RENDER_MS;
     }
@@ -55,16 +61,13 @@ export const follow = (before: View | undefined): View => {
     const root = view.root || document.body;
     if (!view.root) describe(view);
     view.fields.id = idOf(root);
-    adopt(
-      view,
-      findArticle(root, settings, () => need("kinds")),
-    );
+    adopt(view, findArticle(root));
     stale = false;
-    searchDue = started + (now() - started) * SEARCH_REST;
+    searchDue = started + Math.min((now() - started) * SEARCH_REST, view.time);
     view.surveyed ??= Math.random() < +(settings.survey as string);
     if (view.surveyed) load("survey");
-    if (all(document, "iframe,video,audio")[0]) load("embeds");
-    if (hasTeasers(view.found, settings)) load("teasers");
+    if (all(document, "img,iframe,video,audio")[0]) load("media");
+    if (hasTeasers(view.found)) load("teasers");
   }
   return view;
 };

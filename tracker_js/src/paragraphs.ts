@@ -1,8 +1,7 @@
-import { type Block, type Found, fingerprint } from "./detect";
+import type { Block, Found } from "./detect";
+import { fingerprint } from "./detect/fingerprint";
 import { need } from "./extras";
 import type { Paragraph, View } from "./view";
-
-const MAX_PARAGRAPHS = 1000;
 
 const toParagraph = (block: Block): Paragraph => ({
   ...block,
@@ -12,7 +11,7 @@ const toParagraph = (block: Block): Paragraph => ({
 
 /** Takes on a fresh search of the page. */
 export const adopt = (view: View, found: Found): void => {
-  const blocks = found.blocks.slice(0, MAX_PARAGRAPHS);
+  const { blocks } = found;
   const isSame = view.passages.every(({ text }, index) => text === blocks[index]?.text);
   const passages = isSame
     ? blocks.map((block, index) => ({ ...(view.passages[index] || toParagraph(block)), ...block }))

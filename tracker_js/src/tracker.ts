@@ -57,10 +57,11 @@ const locate = (view: View): Stop | undefined => {
   const { found } = view;
   const body = found.body || document.body;
   const viewport = readViewport(body, found.blocks.at(-1)?.element.parentElement || body);
-  // A dialog often locks the page in a layout of its own, which is better not measured.
-  if (viewport.bottom <= viewport.top) return undefined;
-  const changed = measure(view, viewport);
-  if (changed === undefined) return undefined;
+  const isCovered = viewport.bottom <= viewport.top;
+  // A dialog often locks the page in a layout of its own, which is only better than none.
+  const changed = isCovered && view.trail[0] ? undefined : measure(view, viewport);
+  if (isCovered || changed === undefined) return undefined;
+  for (const hook of hooks) hook.look?.(view, viewport);
 
   const { trail } = view;
   const stop = trail.at(-1);
@@ -89,7 +90,7 @@ export const look = (): void => {
     unsent.clear();
   } else if (isSeen) {
     view = follow(view);
-    const isPresent = parts.embeds?.(view, away);
+    const isPresent = parts.media?.(view, away);
     if (isPresent || !view.live) notePresence();
     else if (isPresent === false) away = true;
     view.live = true;
@@ -142,7 +143,7 @@ export const noteFocus = (event: Event): void => {
   lookSoon();
   away = event.type === "blur";
   // The focus may have gone into an iframe that the search has not seen.
-  if (away) load("embeds");
+  if (away) load("media");
   else notePresence();
 };
 

@@ -4,12 +4,11 @@ import { hooks, need } from "./extras";
 import { onServer } from "./settings";
 import type { View } from "./view";
 
-const HEARTBEAT_MS = 14_500; // so that the tick after it comes within 15 s
+const HEARTBEAT_MS = 14_000; // so that the tick after it comes within 15 s
 const MAX_BACK_OFF_MS = 60_000;
 const MAX_UNSENT = 10;
-/** In characters: where the shrinker is fetched, and up to where a beacon fits without it. */
+/** A beacon of this many characters fetches the shrinker, and goes as it is until that comes. */
 const GROWING = 8000;
-const SAFE = 13_000;
 
 /** Beacons are cumulative, so only the latest of each view waits. */
 export const unsent = new Map<View, string>();
@@ -47,10 +46,7 @@ export const send = (view: View, end?: boolean): void => {
   view.live = !end;
   view.due = end ? 0 : now() + HEARTBEAT_MS;
   const whole = JSON.stringify(toBeacon(view));
-  const shrunk = whole.length > GROWING && need("shrink")?.(view, toBeacon);
-  if (shrunk || whole.length < SAFE) {
-    unsent.set(view, shrunk || whole);
-    view.fields.seq++;
-  } else view.due = 0;
+  unsent.set(view, (whole[GROWING] && need("shrink")?.(view, toBeacon)) || whole);
+  view.fields.seq++;
   drain(end);
 };

@@ -1,4 +1,4 @@
-import type { Box, Knot } from "./canvas";
+import type { Box, Knot, Pixels } from "./canvas";
 import type { Block, Found } from "./detect";
 
 export interface Paragraph extends Block {
@@ -25,6 +25,8 @@ export interface Fields extends Record<string, unknown> {
   interactions: number;
   clicks: string[];
   answers?: object;
+  header?: Pixels;
+  body?: Pixels;
 }
 
 export interface View {
@@ -51,8 +53,11 @@ export const createView = (site: unknown, url: string, ref: string): View =>
   ({
     fields: {
       v: 1,
-      // Decimal digits are hex digits too, and crypto.randomUUID is missing on plain HTTP.
-      view: crypto.getRandomValues(new Uint32Array(32)).join("").slice(-32),
+      // 96 bits in octal digits, which are hex digits too. Plain HTTP has no crypto.randomUUID.
+      view: crypto
+        .getRandomValues(new Uint8Array(32))
+        .map((byte) => byte % 8)
+        .join(""),
       site,
       gpc: (navigator as { globalPrivacyControl?: boolean }).globalPrivacyControl,
       touch: navigator.maxTouchPoints > 1,

@@ -1,7 +1,10 @@
 // Which part of the page can really be seen.
 import { rectOf } from "./browser";
 import type { Box } from "./canvas";
+import { all } from "./detect/dom";
 import { need } from "./extras";
+
+const MAX_DIALOG_LINKS = 9;
 
 /** On the screen. It has no height while a dialog covers the text. */
 export interface Viewport extends Box {
@@ -11,10 +14,13 @@ export interface Viewport extends Box {
   fold: number;
 }
 
+const parentOf = (element: Element): Element | null =>
+  element.parentElement || (element.parentNode as ShadowRoot).host;
+
 export const readViewport = (body: Element, inner: Element): Viewport => {
   const { pageTop, height } = visualViewport as VisualViewport;
   // Safari's rubber band pulls the position out of its range.
-  const range = (document.scrollingElement as Element).scrollHeight - height;
+  const range = (document.scrollingElement || body).scrollHeight - height;
   const top = Math.max(0, Math.min(pageTop, range)) - scrollY;
   const viewport = { top, bottom: top + height, offset: scrollY, fold: Infinity };
   for (let element = inner; element.parentElement; element = element.parentElement) {
@@ -22,14 +28,19 @@ export const readViewport = (body: Element, inner: Element): Viewport => {
   }
 
   const column = rectOf(body);
-  const overlayAt = (y: number): Box | undefined => {
-    let element = document.elementFromPoint(column.x + column.width / 2, y);
-    for (; element && !element.contains(body); element = element.parentElement) {
-      if (
-        element.matches("dialog,[role$=dialog]") ||
-        // What sticks inside the text, such as a graphic, is part of the reading.
-        (!body.contains(element) && /fixed|sticky/.test(getComputedStyle(element).position))
-      ) {
+  const x = column.x + column.width / 2;
+  // A tall box that sticks inside the text is part of the reading: a graphic, or an app's frame.
+  const isContent = (element: Element) =>
+    body.contains(element) &&
+    rectOf(element).height > height / 2 &&
+    (body !== document.body || all(element, "a")[MAX_DIALOG_LINKS]);
+  const overlayAt = (y: number, positions = /fixed|sticky/): Box | undefined => {
+    let element = document.elementFromPoint(x, y);
+    // Some consent platforms keep their dialog in a shadow root.
+    element = element?.shadowRoot?.elementFromPoint(x, y) || element;
+    for (; element && !element.contains(body); element = parentOf(element)) {
+      const floats = element.matches("dialog,[role$=dialog]") ? /fixed|absolute/ : positions;
+      if (floats.test(getComputedStyle(element).position) && !isContent(element)) {
         return rectOf(element);
       }
     }
@@ -38,6 +49,7 @@ export const readViewport = (body: Element, inner: Element): Viewport => {
   // Bars may be stacked, and the backdrop of a dialog is a bar as tall as the screen.
   for (let bars = 2; bars--; ) viewport.top = overlayAt(viewport.top + 1)?.bottom ?? viewport.top;
   viewport.bottom = overlayAt(viewport.bottom - 1)?.top ?? viewport.bottom;
-  if (overlayAt((viewport.top + viewport.bottom) / 2)) viewport.bottom = viewport.top;
+  // What is sticky covers nothing until it reaches an edge.
+  if (overlayAt((viewport.top + viewport.bottom) / 2, /fixed/)) viewport.bottom = viewport.top;
   return viewport;
 };

@@ -1,9 +1,8 @@
-export const normalise = (text: string): string =>
-  text.normalize("NFKC").replace(/[^\p{L}\p{N}]/gu, "");
+export const hasLetters = (text: string): boolean => /[\p{L}\p{N}]/u.test(text.normalize("NFKC"));
 
 /** A text block's length in letters, and the CRC-32 of those letters as 8 hex digits. */
 export const fingerprint = (text: string): [letters: number, hash: string] => {
-  const letters = normalise(text);
+  const letters = text.normalize("NFKC").replace(/[^\p{L}\p{N}]/gu, "");
   let crc = -1;
   for (const byte of new TextEncoder().encode(letters)) {
     crc ^= byte;

@@ -1,15 +1,13 @@
+import { need } from "../extras";
+import { settings } from "../settings";
 import { findBody, findText } from "./body";
 import { findComments } from "./comments";
 import { all, around, follows, HEADING, isWithin, leadsAway } from "./dom";
 import { furnitureAround } from "./furniture";
-import type { findKind, Kind } from "./kind";
-import { marked, type Part, type Selectors } from "./markup";
+import type { Kind } from "./kind";
+import { marked, type Part } from "./markup";
 import { type Run, readRuns } from "./runs";
 import { findTitle } from "./titles";
-
-export { fingerprint } from "./fingerprint";
-export { findRoots } from "./roots";
-export type { Kind, Selectors };
 
 export interface Block {
   element: Element;
@@ -20,15 +18,16 @@ export interface Block {
 
 export interface Found {
   kind: Kind;
+  /** The searched part of the page, where that has no title. */
+  title: Element;
   /** The header's box is the union of these elements' boxes. */
   header?: Element[];
   body?: Element;
   comments?: Element;
   blocks: Block[];
-  media: Element[];
 }
 
-const MEDIA = "img,video,[allowfullscreen],iframe[src*=youtube]";
+const MAX_PARAGRAPHS = 1000;
 
 const toBlock = ({ element, text, first, last }: Run): Block => {
   let target: Element | Range = element;
@@ -41,13 +40,8 @@ const toBlock = ({ element, text, first, last }: Run): Block => {
   return { element, target, text };
 };
 
-/** `getKinds` is asked only where a page is not plainly an article, and may have no answer yet. */
-export const findArticle = (
-  root: Element,
-  selectors: Selectors,
-  getKinds: () => typeof findKind | undefined,
-): Found => {
-  const named = (part: Part) => marked(root, selectors, part);
+export const findArticle = (root: Element): Found => {
+  const named = (part: Part) => marked(root, settings, part);
   const [container] = named("article");
   const bodies = named("body");
   const headers = named("header");
@@ -62,53 +56,46 @@ export const findArticle = (
   const text = bodies[0]
     ? runs.filter((run) => isWithin(run.first, bodies))
     : findText(body, runs, title);
-  const isDeclared =
-    container || bodies[0] || (text[0] && all(document, "[property$=published_time]")[0]);
-  const isStory = isDeclared || title.closest("article")?.contains(body);
+  const isMarked = container || bodies[0];
+  const isStory =
+    isMarked ||
+    title.closest("article")?.contains(body) ||
+    (text[0] && all(document, "[property$=published_time]")[0]);
   const isLive = all(document, "[type*=json]").some((data) => /"LiveBlog/.test(data.textContent));
   // Six blocks or more, without a live blog's times, a gallery's pictures or a list's links.
   const isPlain =
-    isStory && text[5] && !isLive && !all(body, isDeclared ? "time,figure" : "time,figure,a")[4];
+    isStory &&
+    text[5] &&
+    !isLive &&
+    !all(body, isMarked ? "time,figure" : "time,figure,a:not(p *)")[4];
   const kind =
-    (!isPlain && getKinds()?.(runs, text, title, body, isDeclared, isStory, isLive)) ||
+    (!isPlain && need("kinds")?.(runs, text, title, body, isMarked, isStory, isLive)) ||
     (isStory ? "article" : "page");
-  if (kind === "page") return { kind, blocks: [], media: [] };
+  if (kind === "page") return { kind, title, blocks: [] };
 
   const start = text[0]?.first || body;
-  const isAboveText = (element: Element) =>
-    title !== root && follows(start, element) && !element.contains(start);
-  const belongs = (element: Element) =>
-    follows(element, title) &&
-    !furnitureAround(
-      element.closest("figure")?.parentElement || element,
-      body.contains(element) ? body : title,
-    );
-  const media = all(root, MEDIA).filter(
-    (element) =>
-      !isWithin(element, ignored) &&
-      (isWithin(element, [...bodies, ...headers]) ||
-        ((body.contains(element) || isAboveText(element)) && belongs(element))),
-  );
-  // The standfirst, the byline and the lead picture lie between the title and the text.
-  const lead = [
-    ...runs.slice(0, runs.indexOf(text[0] as Run)).map((run) => run.element),
-    ...media.filter((element) => !body.contains(element)),
-  ];
+  // The standfirst and the byline lie between the title and the text.
+  const lead = runs
+    .slice(0, runs.indexOf(text[0] as Run))
+    .map((run) => run.element)
+    .filter((element) => follows(element, title) && !furnitureAround(element, title));
   return {
     kind,
+    title,
     header: headers[0]
       ? headers
-      : [title, title.closest("header") || title, ...lead.filter(belongs)].filter(isAboveText),
+      : [title, title.closest("header") || title, ...lead].filter(
+          (element) => title !== root && follows(start, element) && !element.contains(start),
+        ),
     body,
     comments: threads[0] || findComments(root, text.at(-1)?.last || body),
-    blocks: text.map(toBlock),
-    media,
+    blocks: text.slice(0, MAX_PARAGRAPHS).map(toBlock),
   };
 };
 
-export const hasTeasers = (found: Found, selectors: Selectors): boolean =>
+export const hasTeasers = (found: Found): boolean =>
   found.kind === "page" ||
-  !!marked(document.body, selectors, "teaser")[0] ||
+  !!marked(document.body, settings, "teaser")[0] ||
   all(document, "a:not(p *,nav *,footer *)").some(
     (link) => (link.closest(HEADING) || link.textContent.trim()[20]) && leadsAway(link),
   );

@@ -18,6 +18,13 @@ const MIN_PICTURES = 5;
 
 const lengthOf = (runs: Run[]): number => runs.reduce((sum, run) => sum + run.plain, 0);
 
+/** A Chinese, Japanese or Korean character says as much as three letters. */
+const sizeOf = (title: Element): number =>
+  title.textContent.trim().replace(/[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]/gu, "...").length;
+
+const hasType = (type: string): boolean =>
+  !!document.querySelector(`[property="og:type"][content^=${type}]`);
+
 /** Whether the prose that was found is only the summaries or the blurb of a list of teasers. */
 function isList(
   runs: Run[],
@@ -27,7 +34,7 @@ function isList(
   isStory: unknown,
 ): boolean {
   const links = runs.filter((run) => isLink(run) && !furnitureAround(run.element, title));
-  const hasHeadline = !title.contains(body) && title.textContent.trim().length > LONGEST_NAME;
+  const hasHeadline = !title.contains(body) && sizeOf(title) > LONGEST_NAME;
   const heading = runs
     .slice(0, runs.indexOf(prose[0] as Run))
     .findLast((run) => run.element.closest(HEADING));
@@ -42,7 +49,12 @@ function isList(
     ({ first }) => prose[0] && follows(first, title) && follows(prose[0].first, first),
   );
   const isAside = !hasHeadline && !title.contains(body) && between.length >= 2 * MIN_TEASERS;
-  if (isStory) return isSummaries && summaries.length > MIN_TEASERS;
+  if (isStory) {
+    // A front page may have a date or an <article> too, but needs more to be known as a list.
+    if (isSummaries && summaries.length > MIN_TEASERS) return true;
+    if (hasHeadline || links.length < 2 * MIN_TEASERS) return false;
+    if (hasType("article")) return isBlurb && prose.length < 2;
+  }
   return links.length >= MIN_TEASERS && (isBlurb || isTeased || isSummaries || isAside);
 }
 
@@ -53,8 +65,8 @@ const countUpdates = (body: Element): number =>
   ).length;
 
 /**
- * `isDeclared`: the page says that it is an article, by our markup or a date of publication.
- * `isStory`: that, or its title and text share an `<article>`, as on some front pages too.
+ * `isMarked`: the site has named an article or a body.
+ * `isStory`: that, or it has a date of publication or an `<article>`, as some front pages do too.
  * `isLive`: its structured data names a live blog.
  */
 export function findKind(
@@ -62,7 +74,7 @@ export function findKind(
   text: Run[],
   title: Element,
   body: Element,
-  isDeclared: unknown,
+  isMarked: unknown,
   isStory: unknown,
   isLive: boolean,
 ): Kind {
@@ -70,15 +82,13 @@ export function findKind(
   const isShown = (element: Element) => element.getClientRects().length > 0;
   // What is hidden while the title is shown, such as a closed dialog, makes no article.
   const prose = findProse(runs).filter(
-    (run) => inText.has(run) && (isDeclared || isShown(run.element) || !isShown(title)),
+    (run) => inText.has(run) && (isStory || isShown(run.element) || !isShown(title)),
   );
   const length = lengthOf(prose);
   const story = title.closest("article,main,body") as Element;
 
-  if (length < BRIEF && document.querySelector('[property="og:type"][content^=video]')) {
-    return "video";
-  }
-  if (!isDeclared && isList(runs, prose, title, body, isStory)) return "page";
+  if (length < BRIEF && hasType("video")) return "video";
+  if (!isMarked && isList(runs, prose, title, body, isStory)) return "page";
   if (isLive || countUpdates(body) >= MIN_UPDATES + prose.length / 8) return "live";
   if (length < BRIEF) {
     const pictures = all(story, "figure img").filter((image) => !leadsAway(image));

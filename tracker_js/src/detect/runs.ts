@@ -1,5 +1,5 @@
 // Cuts a page into text blocks by tag names alone, exactly as the server does.
-import { normalise } from "./fingerprint";
+import { hasLetters } from "./fingerprint";
 
 const INLINE =
   /^(a|abbr|acronym|b|bdi|bdo|big|cite|code|data|del|dfn|em|font|i|img|ins|kbd|mark|nobr|q|rp|rt|ruby|s|samp|small|span|strike|strong|sub|sup|time|tt|u|var|wbr)$/;
@@ -54,5 +54,5 @@ export const readRuns = (root: Element): Run[] => {
   };
 
   read(root, root, false);
-  return runs.filter((run) => normalise(run.text));
+  return runs.filter((run) => hasLetters(run.text));
 };

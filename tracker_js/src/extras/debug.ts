@@ -1,5 +1,6 @@
 // The ?rg-debug overlay: outlines what was detected, and shows what became of each beacon.
 import { marked, type Part } from "../detect/markup";
+import { findMedia } from "../detect/media";
 import { getHost, type HostView } from "../host";
 import { type Card, findCards } from "./parts/cards";
 import { closeButton, float, make, PANEL } from "./parts/elements";
@@ -26,6 +27,7 @@ const panel = make(
 );
 panel.setAttribute("aria-label", "Readgauge debug");
 const holder = float("readgauge-debug", frames, panel);
+let media: Element[] = [];
 let cards: Card[] = [];
 
 function line(text: string, color = ""): HTMLElement {
@@ -82,12 +84,13 @@ function showFate(beacon: string, reply?: Response): void {
 
 function draw(): void {
   const view = host.current();
-  frames.replaceChildren(...(view ? outlines(view.found, cards) : []));
+  frames.replaceChildren(...(view ? outlines(view.found, media, cards) : []));
 }
 
 function refresh(): void {
   const view = host.current();
   const idle = "No view: the page is not yet seen, consent is awaited, or this browser opted out.";
+  media = view ? findMedia(view.found, settings) : [];
   cards = view ? findCards(view.found, settings) : [];
   facts.replaceChildren(
     ...(view ? describe(view) : [line(idle, DOUBTFUL)]),

@@ -1,7 +1,7 @@
 // Infinite scroll: each article of the page has a view, and the one at mid-screen is current.
-import { currentUrl, idOf, pageKey } from "../address";
+import { currentUrl, idOf } from "../address";
 import { rectOf } from "../browser";
-import { findRoots } from "../detect";
+import { findRoots } from "../detect/roots";
 import { getHost } from "../host";
 import { createView, type View } from "../view";
 
@@ -11,6 +11,9 @@ const views = new WeakMap<Element, View>();
 const borrowers = new WeakSet<View>();
 const taken = new Set<string>();
 let roots = findRoots(host.settings);
+
+/** Equal for URLs that differ only in campaign parameters and click ids. */
+const pageKey = (url: string): string => url.replace(/[?&]((utm_|\w*clid=)[^&#]*)?/g, "");
 
 function begin(root: Element, before: View, url: string): View {
   const view = createView(host.settings.site, url, before.fields.url);

@@ -1,5 +1,4 @@
 // Keeps the beacons and the memory of a very long reading, or of a very long page, bounded.
-import type { Beacon } from "../beacon";
 import { getHost } from "../host";
 import type { Stop, View } from "../view";
 
@@ -48,8 +47,7 @@ getHost().parts.shrink = (view, toBeacon) => {
   for (let limit = MAX_STOPS; ; limit *= 0.85) {
     thinStops(view.trail, limit);
     thinGaps(view, limit / 2);
-    const passages = view.passages.filter(({ box }) => box).slice(0, limit * 6);
-    const beacon: Beacon = toBeacon({ ...view, passages });
+    const beacon = toBeacon(view, limit * 6);
     beacon.hidden = beacon.hidden.slice(0, 4 * Math.floor(limit / 4));
     beacon.clicks = beacon.clicks.slice(0, limit / 10);
     beacon.teasers = (beacon.teasers as unknown[] | undefined)?.slice(0, limit);

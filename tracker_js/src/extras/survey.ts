@@ -1,15 +1,16 @@
-// Asks a sampled reader three questions, once they have really read the article.
+// Asks a sampled reader three questions, near the end of the article or as they turn to leave.
+// Asking only those who finish would hear only from those who liked it.
 import { getHost, type HostView } from "../host";
+import type { View } from "../view";
 import { ask } from "./parts/questions";
 
-const MIN_READING_MS = 15_000;
+/** A shorter view is a bounce. */
+const MIN_READING_MS = 10_000;
 /** The share of the paragraphs that a reader must have come past. */
 const MIN_PROGRESS = 0.7;
-const CHECK_DELAY_MS = 200;
 
 const host = getHost();
 const asked = new WeakSet<HostView>();
-let isCheckDue = false;
 let open: { view: HostView; remove: () => void } | undefined;
 let isDismissed = false;
 
@@ -35,24 +36,36 @@ function answer(name: string, value: number): void {
   host.flush();
 }
 
-function askIfRead(): void {
-  const view = host.current();
-  isCheckDue = false;
-  removeIfStale();
-  if (!view?.surveyed || isDismissed || asked.has(view)) return;
-  if (view.time >= MIN_READING_MS && isNearEnd(view)) {
-    asked.add(view);
-    const remove = ask(host.settings, answer, () => {
-      isDismissed = true;
-    });
-    open = { view, remove };
-  }
+/** On a phone, leaving begins with scrolling back up by a screen or more. */
+function hasTurnedBack({ trail }: View): boolean {
+  const here = trail.at(-1);
+  return !!here && trail.some((stop) => stop.ms >= 1000 && stop.top >= here.bottom);
+}
+
+const isDue = (view: HostView): boolean =>
+  !!(view.surveyed && view.found.body) &&
+  !isDismissed &&
+  !asked.has(view) &&
+  view.time >= MIN_READING_MS;
+
+function show(view: HostView): void {
+  asked.add(view);
+  const remove = ask(host.settings, answer, () => {
+    isDismissed = true;
+  });
+  open = { view, remove };
 }
 
 host.hooks.push({
-  // Time is also counted in scroll handlers, where reading boxes would force a layout.
-  time() {
-    if (!isCheckDue) setTimeout(askIfRead, CHECK_DELAY_MS);
-    isCheckDue = true;
+  look(view) {
+    removeIfStale();
+    if (isDue(view) && (isNearEnd(view) || hasTurnedBack(view))) show(view);
   },
+});
+
+// The pointer leaves the page for the tabs or the back button.
+addEventListener("mouseout", (event) => {
+  const view = host.current();
+  removeIfStale();
+  if (view && isDue(view) && !event.relatedTarget && event.clientY <= 0) show(view);
 });

@@ -1,5 +1,6 @@
 // Records which teasers were on screen, for how long, and which were clicked. Changes no link.
 import { getHost, type HostView } from "../host";
+import type { Viewport } from "../viewport";
 import { findCards } from "./parts/cards";
 
 const MAX_SENT = 150;
@@ -25,6 +26,8 @@ const host = getHost();
 /** By URL: a story that is offered twice on a page makes one impression. */
 const impressions = new WeakMap<HostView, Map<string, Impression>>();
 const onScreen = new Set<Element>();
+/** Mostly outside the viewport, from which fixed bars are taken away. */
+let covered = new Set<Element>();
 let teasers = new Map<Element, Teaser>();
 let scannedView: HostView | undefined;
 let rescan = 0;
@@ -73,9 +76,20 @@ function impressionOf(view: HostView, { url, position }: Teaser): Impression {
   return impression;
 }
 
+/** The observer knows the window and what scrollers cut off, but not what lies on top. */
+function findCovered(_: HostView, { top, bottom }: Viewport): void {
+  const isCovered = (element: Element) => {
+    const box = element.getBoundingClientRect();
+    return Math.min(box.bottom, bottom) - Math.max(box.top, top) < box.height / 2;
+  };
+  covered = new Set([...teasers.keys()].filter(isCovered));
+}
+
 function countTime(view: HostView, ms: number): void {
   if (view !== scannedView) rescan ||= setTimeout(scan);
-  const shown = [...onScreen].flatMap((element) => teasers.get(element) || []);
+  const shown = [...onScreen].flatMap((element) =>
+    covered.has(element) ? [] : teasers.get(element) || [],
+  );
   for (const impression of new Set(shown.map((teaser) => impressionOf(view, teaser)))) {
     impression.ms += ms;
   }
@@ -121,5 +135,5 @@ new MutationObserver((changes) => {
 // On the window and while capturing, since pages stop clicks from bubbling.
 addEventListener("click", countClick, true);
 addEventListener("auxclick", countClick, true);
-host.hooks.push({ time: countTime, send: report });
+host.hooks.push({ look: findCovered, time: countTime, send: report });
 scan();

@@ -1,7 +1,7 @@
 // Finds the teasers of a page: by markup if there is any, else by their headlines.
-import type { Found, Selectors } from "../../detect";
+import type { Found } from "../../detect";
 import { all, HEADING, isWithin, leadsAway } from "../../detect/dom";
-import { marked } from "../../detect/markup";
+import { marked, type Selectors } from "../../detect/markup";
 
 export interface Card {
   element: Element;

@@ -34,7 +34,11 @@ function outline(label: string, colour: string, targets: (Element | Range | unde
   return [frame];
 }
 
-export const outlines = ({ header, blocks, media, comments }: Found, cards: Card[]): Node[] => [
+export const outlines = (
+  { header, blocks, comments }: Found,
+  media: Element[],
+  cards: Card[],
+): Node[] => [
   ...outline("header", "#1d4ed8", header || []),
   ...blocks.flatMap(({ target }, index) => outline(`¶ ${index + 1}`, "#15803d", [target])),
   ...media.flatMap((element) => outline("media", "#0e7490", [element])),
