@@ -17,7 +17,7 @@ from app.links.places import find_targets
 from app.pageviews.targets import ids_of_keys
 from app.transfer.cells import Count, Moment, Reference
 from app.transfer.kinds import ImportKind
-from models_core.links.periods import period_of
+from models_core.links.contexts import period_of
 
 MOST_CLICKS = 10**12
 # How analytics tools and proxies say that they do not know.

@@ -5,7 +5,7 @@ from collections import Counter
 from app.articles.bulk import as_columns
 from app.base.database import Connection
 from app.pageviews.changes import Changes
-from models_core.links.periods import period_of
+from models_core.links.contexts import period_of
 
 
 def tally(conn: Connection, changes: Changes) -> None:

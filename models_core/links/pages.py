@@ -1,6 +1,6 @@
 """Pages, their links, and what readers did with them."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -31,17 +31,19 @@ class Page(NamedTuple):
     section: str = ""
     tags: Sequence[str] = ()
     day: float = np.nan
-    """Of its publication, in days since 1970."""
+    """Of its publication, as an ordinal."""
     revision: int = 0
 
 
 class History(NamedTuple):
-    """For each of a page's `destinations`."""
+    """Each array has a number for each of a page's `destinations`."""
 
     clicks: Floats
     seen: Floats
     """By how many of `views`."""
     views: int = 0
+    by_context: Mapping[str, Floats] = {}
+    """The clicks of each of the `contexts` that is known."""
 
 
 def destinations(anchors: Sequence[Anchor]) -> dict[Place, list[Anchor]]:

@@ -1,4 +1,4 @@
-"""When in the week a click came."""
+"""Where a click came from, and when in the week."""
 
 from datetime import UTC, datetime
 
@@ -12,3 +12,9 @@ def period_of(moment: datetime | None) -> int:
         return UNKNOWN
     moment = moment.astimezone(UTC)
     return moment.weekday() * QUARTERS + moment.hour * QUARTERS // 24
+
+
+def contexts(country: str | None, period: int) -> list[str]:
+    day, quarter = divmod(period, QUARTERS)
+    times = [] if period == UNKNOWN else [f"day {day}", f"quarter {quarter}"]
+    return [country.upper(), *times] if country else times

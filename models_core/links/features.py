@@ -1,0 +1,104 @@
+"""What the trees know of each link, by group. Training and serving share this one path."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from models_core.links.archive import Archive
+from models_core.links.codes import BREAK, Codes, find
+from models_core.links.pages import Floats
+from models_core.links.profiles import Profiles
+from models_core.links.texts import Text
+from models_core.topics.fitted import TransitionModel
+
+Table = NDArray[np.float32]
+Features = dict[str, Table]
+"""Links × columns, for each group."""
+
+TOPICS = ("destination_topics", "source_topics", "transition_topics")
+GROUPS = ("anchor", "categories", "similarity", "graph", "pull", *TOPICS)
+MOST_SECTIONS = 16
+
+
+@dataclass(frozen=True)
+class Describer:
+    archive: Archive
+    topics: TransitionModel
+
+    def describe(
+        self, text: Text, source: Any, targets: Profiles, counted: NDArray[np.bool_] | None = None
+    ) -> Features:
+        """All but the TOPICS. Only `counted` pages' clicks are used, and never the page's own."""
+        archive = self.archive
+        nodes, (own,) = archive.nodes(text.places), archive.nodes([text.page.key])
+        others = np.arange(len(archive.profiles)) != own
+        pull = archive.pull(source, nodes, others if counted is None else others & counted)
+        similarity = np.column_stack(
+            [archive.lexicon.cosines(source, targets), targets["vector"] @ source["vector"]]
+        )
+        is_ours = [isinstance(place, int) or not place.startswith("//") for place in text.places]
+        groups = {
+            "anchor": [
+                text.placement,
+                share_among(text.anchors, targets["title"]),
+                share_among(targets["title"], text.anchors),
+            ],
+            "categories": [
+                is_ours,
+                targets["section"] == source["section"],
+                share_among(targets["tags"], source["tags"][None]),
+                targets["section"][:, None] == self._sections,
+                np.tile(source["section"] == self._sections, (len(nodes), 1)),
+            ],
+            "similarity": [
+                _with_standing(similarity),
+                self._title_weights(source, targets),
+                share_among(targets["title"], source["title"][None]),
+                targets["length"],
+                source["day"] - targets["day"],
+                targets["vector"][:, :8],
+            ],
+            "graph": [archive.neighbourhood(own, nodes)],
+            "pull": [pull, _with_standing(pull[:, [0, 2, 3, 16]])[:, 4:]],
+        }
+        return {name: np.column_stack(parts).astype(np.float32) for name, parts in groups.items()}
+
+    def topics_of(self, profiles: Profiles, pairs: NDArray[np.intp]) -> Features:
+        """For pairs of rows of `profiles`."""
+        counts = self.archive.lexicon.matrix(profiles, "counts")
+        source, destination, transition = self.topics.transform_pairs(counts, pairs)
+        overlap = np.sqrt(source * destination).sum(axis=1)
+        tables = destination, source, np.column_stack([transition, overlap])
+        return {name: table.astype(np.float32) for name, table in zip(TOPICS, tables, strict=True)}
+
+    def _title_weights(self, source: Any, targets: Profiles) -> Floats:
+        """How much each target is about the words of the source's title."""
+        is_named = np.zeros(len(self.archive.lexicon.codes) + 1)
+        is_named[find(self.archive.lexicon.codes, source["title"])] = 1
+        return (is_named[targets["words"]] * targets["weights"]).sum(axis=1)
+
+    @cached_property
+    def _sections(self) -> Codes:
+        sections, pages = np.unique_counts(self.archive.profiles["section"])
+        return sections[np.argsort(-pages, kind="stable")[:MOST_SECTIONS]]
+
+
+def as_table(features: Features, groups: Sequence[str] = GROUPS) -> Table:
+    return np.hstack([features[name] for name in groups])
+
+
+def share_among(rows: Codes, others: Codes) -> Floats:
+    """The share of each padded row's codes that the other row has too."""
+    is_code = rows != BREAK
+    shared = (rows[:, :, None] == others[:, None, :]).any(axis=2) & is_code
+    return shared.sum(axis=1) / np.maximum(is_code.sum(axis=1), 1)
+
+
+def _with_standing(columns: Floats) -> Floats:
+    """Links compete, so each value is also held against the best and ranked on its page."""
+    ranks = (-columns).argsort(axis=0, kind="stable").argsort(axis=0)
+    return np.hstack([columns, columns - columns.max(axis=0), ranks])

@@ -1,0 +1,97 @@
+"""A site's trained link model, as it is served and stored."""
+
+import io
+import json
+from collections.abc import Sequence
+from dataclasses import dataclass, fields
+from typing import Any, Self
+
+import lightgbm
+import numpy as np
+
+from models_core.links.archive import Archive
+from models_core.links.audience import Audience
+from models_core.links.features import Describer, as_table
+from models_core.links.pages import Floats
+from models_core.links.phrases import Phrases
+from models_core.links.profiles import Lexicon, Profiles
+from models_core.links.suggester import Suggester
+from models_core.links.texts import Text
+from models_core.links.trees import predict_pages
+from models_core.topics.fitted import TransitionModel
+
+
+@dataclass(frozen=True)
+class LinkModel:
+    describer: Describer
+    trees: lightgbm.Booster
+    suggester: Suggester
+    audience: Audience | None
+    """None unless place and time helped on held-out pages."""
+    reach: Floats
+    prior_clicks: float
+    """How many of a page's own clicks weigh as much as the prediction."""
+
+    @property
+    def archive(self) -> Archive:
+        return self.describer.archive
+
+    def predict(self, text: Text, source: Any, fresh: Profiles | None = None) -> Floats:
+        """Each destination's share of the page's interest. `source` is the page's profile."""
+        count = len(text.places)
+        if count < 2:
+            return np.ones(count)
+        targets = self.archive.profiles_of(text.places, fresh)
+        pairs = np.column_stack([np.full(count, count), np.arange(count)])
+        features = self.describer.describe(text, source, targets)
+        features |= self.describer.topics_of(np.append(targets, source), pairs)
+        return predict_pages(self.trees, as_table(features), [count])[0]
+
+    def for_audience(
+        self, shares: Floats, text: Text, contexts: Sequence[str], fresh: Profiles | None = None
+    ) -> Floats:
+        if not (self.audience and contexts):
+            return shares
+        nodes = self.archive.nodes(text.places)
+        sections = self.archive.profiles_of(text.places, fresh)["section"]
+        for context in contexts:
+            shares = shares * self.audience.lift(self.archive, nodes, sections, context)
+        return shares / shares.sum()
+
+    def to_files(self) -> dict[str, bytes]:
+        archive, audience, lexicon = self.archive, self.audience, self.archive.lexicon
+        arrays = {field.name: getattr(lexicon, field.name) for field in fields(lexicon)}
+        arrays |= {"profiles": archive.profiles, "links": archive.links, "reach": self.reach}
+        arrays |= {"phrases": self.suggester.phrases.entries}
+        if audience:
+            arrays |= {"sections": audience.sections, "lifts": audience.lifts}
+        file = io.BytesIO()
+        np.savez(file, **arrays)
+        rest = {
+            "others": archive.others,
+            "contexts": audience and audience.contexts,
+            "prior_clicks": self.prior_clicks,
+            "ranking": self.trees.model_to_string(),
+            "suggesting": self.suggester.trees and self.suggester.trees.model_to_string(),
+        }
+        return {
+            "arrays.npz": file.getvalue(),
+            "topics.npz": self.describer.topics.to_bytes(),
+            "model.json": json.dumps(rest).encode(),
+        }
+
+    @classmethod
+    def from_files(cls, files: dict[str, bytes]) -> Self:
+        arrays = dict(np.load(io.BytesIO(files["arrays.npz"]), allow_pickle=False))
+        rest = json.loads(files["model.json"])
+        lexicon = Lexicon(**{field.name: arrays[field.name] for field in fields(Lexicon)})
+        archive = Archive(lexicon, arrays["profiles"], rest["others"], arrays["links"])
+        suggesting = rest["suggesting"] and lightgbm.Booster(model_str=rest["suggesting"])
+        return cls(
+            Describer(archive, TransitionModel.from_bytes(files["topics.npz"])),
+            lightgbm.Booster(model_str=rest["ranking"]),
+            Suggester(archive, Phrases(arrays["phrases"]), suggesting),
+            rest["contexts"] and Audience(rest["contexts"], arrays["sections"], arrays["lifts"]),
+            arrays["reach"],
+            rest["prior_clicks"],
+        )
