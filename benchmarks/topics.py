@@ -28,6 +28,7 @@ def main() -> None:
     simulated_profiles = np.random.default_rng(0).dirichlet([3, 4, 5, 1], X.shape[0])
     to_nanoseconds = 1e9 / (X.sum() * options.sweeps)
     print(f"{options.sweeps} sweeps; {kernel().__name__}; tomotopy on {tomotopy.isa}")
+    print("Targets: 4 times (2.5 with only AVX2), a likelihood as high, TUNE at most 1.3 of LDA")
     print("   K threads  tomotopy    LDA  times   TUNE  of LDA  likelihood: tomotopy      LDA")
     for n_topics, n_threads in product(options.topics, options.threads):
         settings = n_topics, ALPHA, BETA, options.sweeps, n_threads

@@ -50,7 +50,7 @@ def compare(known: Any, new: Any, n_topics: int) -> None:
     for way, (theirs, ours) in seconds.items():
         print(
             f"K = {n_topics}, {way}: tomotopy {theirs / N_TEXTS * 1e6:,.0f} µs a text, "
-            f"ours {ours / N_TEXTS * 1e6:,.0f} µs, {theirs / ours:.0f} times"
+            f"ours {ours / N_TEXTS * 1e6:,.0f} µs, {theirs / ours:.0f} times (target: 20)"
         )
     theirs, ours = errors(rival, texts[:N_CHECKED])
     print(f"K = {n_topics}, error: tomotopy {theirs:.3f}, ours {ours:.3f}", flush=True)

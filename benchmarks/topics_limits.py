@@ -39,7 +39,7 @@ def memory() -> None:
         tables = model.document_counts_.nbytes + model.model_.word_counts.nbytes
         print(
             f"{name}: {X.sum():,} tokens, {(peak - tables) / X.sum():.1f} bytes each at the peak "
-            f"beyond the count tables; set-up and two sweeps take {seconds:.2f} s"
+            f"beyond the count tables (target: 24); set-up and two sweeps take {seconds:.2f} s"
         )
 
 

@@ -11,7 +11,7 @@ from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.feature_extraction.text import CountVectorizer
 from sklearn.linear_model import LogisticRegression
-from sklearn.model_selection import cross_val_score
+from sklearn.model_selection import GridSearchCV, cross_val_score
 from sklearn.pipeline import make_pipeline
 
 from models_core import LDA, JointTransitionTopics, Tune
@@ -114,6 +114,11 @@ def test_conventions_of_scikit_learn(estimator):
     assert np.array_equal(copy.fit_transform(SMALL, pairs), original.transform(SMALL, *extra))
     assert copy.set_params(n_topics=2).fit(SMALL, pairs).components_.shape == (2, 4)
     assert copy.n_features_in_ == 4
+
+
+def test_the_score_chooses_the_planted_number_of_topics(planted):
+    search = GridSearchCV(LDA(n_iter=60), {"n_topics": [1, 5, 80]}, cv=2, refit=False)
+    assert search.fit(planted.X).best_params_ == {"n_topics": 5}
 
 
 def test_a_pipeline_names_its_topics():
