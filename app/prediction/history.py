@@ -61,7 +61,7 @@ def _percent_columns(reread: Callable[[], Iterable[Mapping[str, Any]]]) -> froze
     lead = Counter[str]()
     for cells in reread():
         for name in SHARES:
-            if number := _bare_number(cells.get(name)):
+            if (number := _bare_number(cells.get(name))) and number != 1:
                 lead[name] += 1 if number > 1 else -1
     columns = {name for name in SHARES if lead[name] > 1}
     # Comments are often rarer than 1%, which alone would look like a fraction.

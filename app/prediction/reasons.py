@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 from pydantic import BaseModel, Field
 
 from app.prediction.serving import SiteModel
-from models_core.engagement.draft import Draft
+from models_core.engagement.draft import IN_HEADLINE, Draft
 from models_core.engagement.targets import DWELL, TARGETS
 
 if TYPE_CHECKING:
@@ -48,7 +48,7 @@ def explain(
         "headline": f"Its headline's length ({_count(texts.title_words[0], 'word')})",
         "media": _media(draft),
         "topic": "Its subject" + _examples(topic[:4]),
-        "wording": "Its wording" + _examples([f"“{word}”" for word in found.words]),
+        "wording": "Its wording" + _examples([_quoted(word) for word in found.words]),
     }
     reasons = []
     for cause, change in sorted(found.changes.items(), key=lambda item: -abs(item[1])):
@@ -68,6 +68,11 @@ def _media(draft: Draft) -> str:
     videos = sum(medium.is_video for medium in draft.media)
     counts = {"image": len(draft.media) - videos, "video": videos}
     return "Having " + " and ".join(_count(n, noun) for noun, n in counts.items() if n)
+
+
+def _quoted(word: str) -> str:
+    plain = word.removeprefix(IN_HEADLINE)
+    return f"“{plain}”" + " in the headline" * (plain != word)
 
 
 def _examples(words: Sequence[str]) -> str:

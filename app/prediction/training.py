@@ -18,6 +18,8 @@ from models_core.engagement.validation import Progress
 # Refitting alone moves the skill about this much, and of two equals the newer knows more.
 TIE = 0.01
 REAL_SKILL = 0.05
+# On n articles, luck explains less than this many nths of the variance.
+LUCK = 10
 
 
 class Trained(BaseModel):
@@ -61,10 +63,14 @@ def _refusal(served: Served, former: Floats, new: Floats, outcomes: Outcomes) ->
             f"and version {served.version} explains {before:.0%}."
         )
     # Against scrambled figures any real model loses to their average, which proves nothing.
-    once = [served.scores[target]["skill"] for target in TARGETS]
-    if now < REAL_SKILL <= np.mean([s for s in once if s is not None] or 0) - REAL_SKILL:
+    had_skill = any(_beats_chance(Score(**served.scores[target])) for target in TARGETS)
+    if had_skill and not (skills[:, 1] >= REAL_SKILL).any():
         return (
             f"It finds no link between the texts and their figures, and version {served.version} "
             "did. Check the latest import."
         )
     return None
+
+
+def _beats_chance(score: Score) -> bool:
+    return score.skill is not None and score.skill >= max(2 * REAL_SKILL, LUCK / score.articles)

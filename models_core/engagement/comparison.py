@@ -6,7 +6,7 @@ import numpy as np
 from joblib import delayed
 
 from models_core.engagement import scores
-from models_core.engagement.features import Features, plain_groups
+from models_core.engagement.features import Features
 from models_core.engagement.fitting import SCALES, Choices, fit_model, fit_regression
 from models_core.engagement.targets import DWELL, TARGETS, Floats, Outcomes
 from models_core.engagement.topic_fitting import fit_topics, topic_count
@@ -64,8 +64,8 @@ def _predict_by_feature_set(corpus: Corpus, split: Split) -> dict[str, Floats]:
     for count in set(TOPIC_COUNTS) - set(by_count):
         topics, groups = fit_topics(seen, outcomes, corpus.is_content, count)
         by_count[count] = (
-            Features(plain_groups(seen) | groups, fitted.words),
-            Features(plain_groups(unseen) | topics.groups(unseen), new.words),
+            Features(fitted.groups | groups, fitted.words),
+            Features(new.groups | topics.groups(unseen), new.words),
         )
 
     def predict(count: int, *groups: str) -> Floats:
@@ -82,5 +82,5 @@ def _predict_by_feature_set(corpus: Corpus, split: Split) -> dict[str, Floats]:
         for count in TOPIC_COUNTS:
             table[f"Length + Media + {group.upper()} (T={count})"] = predict(count, "media", group)
     table[f"Length + Media + LDA + TUNE (T={most})"] = predict(most, "media", "lda", "tune")
-    table["Length + Media + Words"] = predict(most, "media", "words")
+    table["Length + Media + Words"] = predict(most, "media", "cues", "words")
     return table | {SERVED: model.regression.predict(new)}

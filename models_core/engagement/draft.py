@@ -2,6 +2,9 @@
 
 from typing import NamedTuple
 
+IN_HEADLINE = "headline:"
+"""Marks a word of the title in a vocabulary. No word of a text holds a colon."""
+
 
 class Medium(NamedTuple):
     is_video: bool

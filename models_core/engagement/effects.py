@@ -12,14 +12,16 @@ CAUSES = {
     "headline": ("headline",),
     "media": ("media",),
     "topic": ("lda", "tune"),
+    "wording": ("cues",),
 }
 NAMED_WORDS = 5
+LEAST_NAMED_SHARE = 0.1
 
 
 @dataclass(frozen=True)
 class Effects:
     changes: dict[str, float]
-    """By cause, and for "wording": the prediction less what it would be if that were typical."""
+    """By cause: the prediction less what it would be if that were typical."""
     words: list[str]
     """Those that most push the way that the wording does."""
 
@@ -33,14 +35,18 @@ def effects(predictor: Predictor, features: Features, target: int) -> Effects:
         for cause, groups in CAUSES.items()
     }
     typical = predictor.archive.word_means
-    pushes["wording"] = (words @ regression.word_slopes)[0] - typical @ regression.word_slopes
+    pushes["wording"] += (words @ regression.word_slopes)[0] - typical @ regression.word_slopes
     scaled = regression.scaled(features)
     without = regression.values(scaled - np.array(list(pushes.values())))[:, target]
     changes = dict(zip(pushes, regression.values(scaled)[0, target] - without, strict=True))
 
     excess = np.maximum(words.data - typical[words.indices], 0)
-    by_word = excess * regression.word_slopes[words.indices, target] * np.sign(changes["wording"])
+    by_word = excess * regression.word_slopes[words.indices, target]
     by_word *= predictor.is_content[words.indices]
+    by_cue = by_column[regression.scaler.names == "cues", target]
+    by_word += (words.indices[:, None] == predictor.model.cues) @ by_cue
+    by_word *= np.sign(changes["wording"])
     best = np.argsort(-by_word)[:NAMED_WORDS]
-    named = predictor.vocabulary.subset(words.indices[best[by_word[best] > 0]])
+    best = best[by_word[best] > LEAST_NAMED_SHARE * by_word.max(initial=0)]
+    named = predictor.vocabulary.subset(words.indices[best])
     return Effects(changes, named.words)

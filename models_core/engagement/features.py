@@ -10,6 +10,8 @@ from models_core.engagement.targets import Floats, Rows
 from models_core.engagement.texts import Texts
 from models_core.topics.fitted import ProfileModel, TopicModel
 
+LENGTH_KNOTS = np.log(np.geomspace(25, 12_800, 19))
+
 Groups = dict[str, Floats]
 """By name, articles × features; NaN where unknown."""
 
@@ -44,11 +46,15 @@ def plain_groups(texts: Texts) -> Groups:
     length = np.log1p(texts.text_words)[:, None]
     return {
         "length": length,
-        # With the logarithm, these let the effect of length steepen or level off.
-        "curve": np.column_stack([np.sqrt(texts.text_words), 1 / (1 + length)]),
+        # The effect of length may bend at each of these knots.
+        "curve": np.maximum(length - LENGTH_KNOTS, 0),
         "headline": np.log(np.where(texts.title_words, texts.title_words, np.nan))[:, None],
         "media": texts.media,
     }
+
+
+def cue_group(texts: Texts, cues: Rows) -> Groups:
+    return {"cues": np.sign(texts.counts[:, cues].toarray(), dtype=float)}
 
 
 def word_features(texts: Texts, rarity: Floats) -> csr_array:

@@ -9,7 +9,8 @@ from numpy.typing import NDArray
 from scipy.sparse import diags_array
 
 from models_core.engagement import ridge
-from models_core.engagement.features import Features, Groups, plain_groups, word_features
+from models_core.engagement.cues import find_cues
+from models_core.engagement.features import Features, Groups, cue_group, plain_groups, word_features
 from models_core.engagement.model import EngagementModel, Regression, Scaler
 from models_core.engagement.targets import TARGETS, Floats, Outcomes, from_scale, to_scale
 from models_core.engagement.texts import Texts
@@ -20,12 +21,13 @@ Choices = Mapping[str, Sequence[float]]
 
 SCALES: Choices = {
     "length": (2,),
-    "curve": (0, 1),
+    "curve": (0, 3),
     "headline": (0, 0.2),
     "media": (0, 0.7),
-    "lda": (0, 0.5, 2),
+    "lda": (0, 0.5, 2, 5),
     "tune": (0, 0.7),
-    "words": (0, 0.5, 1, 2, 4),
+    "cues": (0.2, 2),
+    "words": (0, 0.5, 1, 2, 4, 10),
 }
 """The scales (see `ridge`) among which each group's is chosen."""
 
@@ -35,6 +37,8 @@ ARTICLES_FOR_CHOOSING = 1200
 LENGTH_MARGIN = 0.5
 # Held-out errors are noisy themselves, so they count as if from a quarter of the articles.
 CAUTION = 0.25
+# A few very short or long articles can bend a curve, so a straight line is the likelier.
+CURVE_ODDS = 0.2
 
 
 def fit_model(
@@ -44,8 +48,12 @@ def fit_model(
     spread = document_frequencies(texts.counts)
     rarity = (spread >= 2) * (1 + np.log((1 + len(texts)) / (1 + spread)))
     topics, topic_groups = fit_topics(texts, outcomes, is_content, topic_count(len(texts)))
-    features = Features(plain_groups(texts) | topic_groups, word_features(texts, rarity))
-    return EngagementModel(rarity, topics, fit_regression(features, outcomes, SCALES)), features
+    groups = plain_groups(texts) | topic_groups
+    given = np.hstack([groups[name] for name in ("length", "curve", "lda") if name in groups])
+    cues = find_cues(texts.counts, given, outcomes)
+    features = Features(groups | cue_group(texts, cues), word_features(texts, rarity))
+    regression = fit_regression(features, outcomes, SCALES)
+    return EngagementModel(rarity, topics, cues, regression), features
 
 
 def fit_regression(features: Features, outcomes: Outcomes, choices: Choices) -> Regression:
@@ -53,6 +61,7 @@ def fit_regression(features: Features, outcomes: Outcomes, choices: Choices) -> 
     scaler = _fit_scaler({name: g for name, g in features.groups.items() if name in choices})
     dense = np.column_stack([scaler.apply(features.groups), np.ones(len(outcomes.values))])
     dense_scales = _combinations(scaler, choices)
+    prior = CURVE_ODDS ** dense_scales[:, :-1][:, scaler.names == "curve"].any(axis=1)
     word_scales = np.array(choices.get("words", [0]), float)
     scaled, weights = to_scale(outcomes.values), outcomes.weights
     centres = Outcomes(scaled, outcomes.views).means()
@@ -74,8 +83,9 @@ def fit_regression(features: Features, outcomes: Outcomes, choices: Choices) -> 
             x[some], words[some], y[some], dense_scales, word_scales
         )
         for column, target in enumerate(targets):
-            belief = _belief(errors[:, :, column], len(some))
-            scales, word_scale = belief.sum(axis=0) @ dense_scales, belief.sum(axis=1) @ word_scales
+            belief = _belief(errors[:, :, column], len(some), prior)
+            scales = _blend(dense_scales, belief.sum(axis=0))
+            word_scale = float(_blend(word_scales, belief.sum(axis=1)))
             slopes[:, target], word_slopes[:, target] = ridge.solve(
                 x, words, y[:, column], scales, word_scale
             )
@@ -86,11 +96,16 @@ def fit_regression(features: Features, outcomes: Outcomes, choices: Choices) -> 
     return replace(fitted, calibration=calibration)
 
 
-def _belief(errors: Floats, n_articles: int) -> Floats:
+def _belief(errors: Floats, n_articles: int, prior: Floats) -> Floats:
     """Weights by held-out likelihood. On few articles a blend is steadier than the winner."""
     logs = -CAUTION * n_articles / 2 * np.log(errors + 1e-18)
-    belief = np.exp(logs - logs.max())
+    belief = prior * np.exp(logs - logs.max())
     return belief / belief.sum()
+
+
+def _blend(scales: Floats, belief: Floats) -> Floats:
+    """A mean in which a large scale prevails only when the evidence rules out the small ones."""
+    return 1 / (belief @ (1 / (1 + scales))) - 1
 
 
 def _combinations(scaler: Scaler, choices: Choices) -> Floats:
@@ -109,8 +124,8 @@ def _fit_scaler(groups: Groups) -> Scaler:
     varies = spread > 1e-9
     for name in groups:
         own = (names == name) & varies
-        # Shares have one unit already: a rare topic must not be blown up to match the others.
-        together = name in ("lda", "tune")
+        # These have one unit already: a rare topic must not be blown up to match the others.
+        together = name in ("curve", "lda", "tune")
         spread[own] = np.linalg.norm(spread[own]) if together else spread[own] * np.sqrt(own.sum())
     margin = LENGTH_MARGIN * (names == "length")
     return Scaler(

@@ -9,10 +9,11 @@ from models_core.engagement.features import (
     Features,
     Groups,
     Topics,
+    cue_group,
     plain_groups,
     word_features,
 )
-from models_core.engagement.targets import Floats, from_scale, reconcile
+from models_core.engagement.targets import Floats, Rows, from_scale, reconcile
 from models_core.engagement.texts import Texts
 
 
@@ -61,10 +62,12 @@ class EngagementModel:
     rarity: Floats
     """Each word's inverse document frequency, or 0 for one that is left out."""
     topics: Topics
+    cues: Rows
+    """The columns of the words whose presence is a feature of its own."""
     regression: Regression
 
     def features(self, texts: Texts) -> Features:
-        groups = plain_groups(texts) | self.topics.groups(texts)
+        groups = plain_groups(texts) | self.topics.groups(texts) | cue_group(texts, self.cues)
         return Features(groups, word_features(texts, self.rarity))
 
     def predict(self, texts: Texts) -> Floats:

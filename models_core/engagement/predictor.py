@@ -53,6 +53,7 @@ class Predictor:
             "is_content": self.is_content,
             "margins": self.margins,
             "rarity": self.model.rarity,
+            "cues": self.model.cues,
             "topic_columns": topics.columns,
         }
         for part in (regression, regression.scaler, self.archive, self.archive.outcomes):

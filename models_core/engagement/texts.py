@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
-from models_core.engagement.draft import Draft, Medium
+from models_core.engagement.draft import IN_HEADLINE, Draft, Medium
 from models_core.engagement.targets import Floats, Rows
 from models_core.text.vocabulary import Vocabulary, common_columns, count_words
 from models_core.text.words import tokenize
@@ -20,7 +20,7 @@ MEDIA_FEATURES = 9
 @dataclass(frozen=True)
 class Texts:
     counts: csr_array
-    """Of the words in title and text."""
+    """Of the words in title and text. The title's count again, marked with `IN_HEADLINE`."""
     text_words: Floats
     title_words: Floats
     media: Floats
@@ -52,7 +52,7 @@ def _tokens(drafts: Iterable[Draft], facts: list[list[float]]) -> Iterator[list[
         text, title = tokenize(draft.text), tokenize(draft.title)
         fingerprint = zlib.crc32(" ".join(text).encode())
         facts.append([len(text), len(title), fingerprint, *_media_features(draft.media)])
-        yield title + text
+        yield [*title, *text, *(IN_HEADLINE + word for word in title)]
 
 
 def _texts(counts: csr_array, facts: list[list[float]]) -> Texts:

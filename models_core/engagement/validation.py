@@ -10,6 +10,7 @@ from joblib import Parallel
 from numpy.typing import NDArray
 from threadpoolctl import threadpool_limits
 
+from models_core.engagement.draft import IN_HEADLINE
 from models_core.engagement.fitting import fit_model
 from models_core.engagement.targets import MIN_ARTICLES, Floats, Outcomes, Rows
 from models_core.engagement.texts import Texts
@@ -42,7 +43,8 @@ class Corpus:
                 f"Predicting needs {MIN_ARTICLES} articles whose texts differ. These {len(texts)} "
                 f"have {distinct} between them, so {MIN_ARTICLES - distinct} more are missing."
             )
-        return cls(texts, outcomes, is_content_word(vocabulary, texts.counts))
+        is_marked = np.array([word.startswith(IN_HEADLINE) for word in vocabulary.words], bool)
+        return cls(texts, outcomes, is_content_word(vocabulary, texts.counts) & ~is_marked)
 
     @cached_property
     def folds(self) -> NDArray[np.int64]:

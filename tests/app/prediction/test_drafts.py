@@ -43,9 +43,30 @@ def test_a_draft_gets_shares_topics_reasons_and_similar_articles(trained, client
     assert predict(viewer, **trained[3])["similar"][0]["id"] == trained[3]["id"]
 
 
+def test_a_word_that_tells_in_a_headline_is_learnt_and_named(load, run, client):
+    rows = [{k: row[k] for k in ("id", "title", "text", "views")} for row in simulate(60, 40)]
+    for number, row in enumerate(rows):
+        row["title"] += " live" if number % 3 == 0 else " today"[: 2 + number % 5]
+        row["text"] += " live"
+        row["read_rate"] = (0.2 if number % 3 == 0 else 0.6) + number % 7 / 100
+    load(rows)
+    run("train", "engagement")
+    live, plain = (
+        predict(client, title=title, text=text_on("sport", 40) + " live")
+        for title in ("Live: word1", "Now: word1")
+    )
+    assert live["read_rate"]["mean"] == pytest.approx(0.23, abs=0.05)
+    assert plain["read_rate"]["mean"] == pytest.approx(0.63, abs=0.05)
+    assert live["reasons"][0]["text"].startswith("Its wording (“live” in the headline) lowers")
+
+
 def test_odd_drafts_get_a_warning_or_a_clear_refusal(trained, client):
-    foreign = predict(client, title="\0\ud800", text="भारत की राजधानी 我们喜欢北京 \ud800")
+    foreign = predict(client, title="\0", text="भारत की राजधानी 我们喜欢北京")
     assert (foreign["topics"], foreign["similar"], len(foreign["warnings"])) == ([], [], 2)
+    half_a_character = json.dumps({"text": "word1 \ud800"})
+    assert client.post(
+        "/predict/engagement", content=half_a_character, headers=JSON
+    ).is_client_error
     for empty in ({}, {"title": "Only a title"}, {"text": " … "}, {"html": "<img src=a>"}):
         reply = client.post("/predict/engagement", json=empty)
         assert (reply.status_code, "no words" in reply.json()["detail"]) == (422, True)

@@ -49,9 +49,9 @@ def test_the_verdict_waits_for_enough_views(trained, site, client):
 def test_surprises_are_the_articles_far_from_their_prediction(trained, load, conn, site):
     load([trained[0] | ALL_READ, trained[1] | NONE_READ, trained[2] | ALL_READ | {"views": 6}])
     found = surprises(conn, site, [a.key for a in list_articles(conn, site).articles])
-    assert (found[0].article.id, found[0].verdict) == (trained[0]["id"], "better")
-    assert (found[-1].article.id, found[-1].verdict) == (trained[1]["id"], "worse")
-    assert trained[2]["id"] not in [surprise.article.id for surprise in found]
+    verdicts = {surprise.article.id: surprise.verdict for surprise in found}
+    assert [verdicts.get(row["id"]) for row in trained[:3]] == ["better", "worse", None]
+    assert list(verdicts.values()) == sorted(verdicts.values())
     assert len(found) < 15
 
 

@@ -30,8 +30,7 @@ def same(values, expected):
     [
         "article,views,bounce,dwell_seconds\na,1200,0.425,83\nb,9,0.3,5\nc,7,0.01,3600",
         "id;views;bounce;dwell_seconds\na;1.200;42,5 %;1:23\nb;9;30%;0:05\nc;7;1%;1:00:00",
-        "Page,Pageviews,Bounce Rate,Avg. Time on Page\n/a,1200,42.5,1m 23s\n/b,9,30,5s\n/c,7,1,1h"
-        "\n/b,9,30,5s",
+        "Page,Pageviews,Bounce Rate,Avg. Time on Page\n/a,1200,42.5,1m 23s\n/b,9,30,5s\n/c,7,1,1h",
     ],
 )
 def test_shares_and_durations_as_tools_write_them(history, text):
@@ -70,6 +69,11 @@ def test_a_bad_row_is_named_and_nothing_is_stored(history, conn, site, cells, me
     with pytest.raises(SystemExit, match=message):
         history(f"id,views,bounce,deep,dwell_seconds\na,9,0.1,0.1,3\nb,{cells}")
     assert observed_outcomes(conn, site)[0] == []
+
+
+def test_a_row_may_give_both_id_and_url(history, conn, site):
+    assert same(history("url,id,views,read_rate\nhttps://x.example/1,a,9,0.2")[:, 5], [0.2])
+    assert get_article(conn, site, "a").key == observed_outcomes(conn, site)[0][0]
 
 
 def test_a_row_replaces_the_earlier_one(history):

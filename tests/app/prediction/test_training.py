@@ -20,6 +20,14 @@ def test_evaluation_gives_the_figures_of_what_training_serves(load, run):
     assert evaluation["by_time"]["served"]["deep"]["articles"] == 12
 
 
+def test_read_rates_of_real_posts(real_data, run):
+    for kind in ("articles", "history"):
+        run("import", kind, real_data / "blog_reads.jsonl.gz")
+    score = json.loads(run("train", "engagement", "--json"))["scores"]["read_rate"]
+    assert score["pearson"] >= 0.79
+    assert 0.85 <= score["coverage"] <= 0.95
+
+
 def test_the_split_by_time_follows_publication_and_not_the_file(load, run):
     rows = [{k: row[k] for k in ("id", "text", "views", "read_rate")} for row in simulate(50, 40)]
     newest = [r | {"published": "2025-01-01", "read_rate": 1 - r["read_rate"]} for r in rows[:10]]

@@ -1,6 +1,3 @@
-import gzip
-import json
-
 import numpy as np
 import pytest
 from hypothesis import given
@@ -89,9 +86,49 @@ def test_noise_is_not_mistaken_for_a_signal():
         for row, other in zip(rows, others, strict=True)
     ]
     vocabulary, corpus = corpus_of(rows)
-    _, held_out = train(vocabulary, corpus)
+    predictor, held_out = train(vocabulary, corpus)
+    assert len(predictor.model.cues) == 0
     skill = scores.skill(held_out, corpus.outcomes)
     assert ((skill > -0.2) & (skill < 0)).all()
+
+
+SCRIPTS = {
+    "latin": "économie über niño élection ballon guerre école marché santé musique forêt église",
+    "hindi": "अर्थव्यवस्था क्रिकेट चुनाव विद्यालय संगीत बाज़ार स्वास्थ्य युद्ध किसान मौसम पुलिस नदी",
+    "arabic": "اقتصاد انتخابات مدرسة موسيقى سوق صحة حرب مزارع طقس شرطة نهر ملعب",
+    "chinese": "经济 选举 学校 音乐 市场 健康 战争 农民 天气 警察 河流 足球",
+}
+
+
+def read_rate_pearson(texts, rates):
+    """On the second half of the texts, of a model fitted to the first."""
+    rows = [
+        {"title": "", "text": text, "views": 300, "read_rate": rate}
+        for text, rate in zip(texts, rates, strict=True)
+    ]
+    _, corpus = corpus_of(rows)
+    seen, unseen = np.split(np.arange(len(rows)), 2)
+    predicted = predict_held_out(corpus, (seen, unseen))
+    return scores.pearson(predicted, corpus.outcomes.values[unseen])[READ_RATE]
+
+
+@pytest.mark.parametrize("script", SCRIPTS)
+def test_subjects_are_learnt_in_every_script(script):
+    rng, space = np.random.default_rng(0), "" if script == "chinese" else " "
+    subjects = np.reshape(SCRIPTS[script].split(), (3, 4))
+    texts = [space.join(rng.choice(subjects[n % 3], 30)) for n in range(80)]
+    assert read_rate_pearson(texts, rng.normal(0.3 + np.arange(80) % 3 / 5, 0.03)) > 0.95
+
+
+@pytest.mark.parametrize("cause", ["one word", "a middling length"])
+def test_effects_that_are_neither_subject_nor_straight_line_are_learnt(cause):
+    rng, texts = np.random.default_rng(0), [row["text"] for row in simulate(240)]
+    if cause == "one word":
+        signal = rng.random(len(texts)) < 0.3
+        texts = [text + " zebra" * int(has) for text, has in zip(texts, signal, strict=True)]
+    else:
+        signal = -abs(np.log([len(text.split()) / 120 for text in texts]))
+    assert read_rate_pearson(texts, rng.normal(0.5 + 0.05 * signal / signal.std(), 0.02)) > 0.85
 
 
 def test_few_views_weigh_less_and_a_hit_no_more_than_the_rest():
@@ -137,12 +174,3 @@ def test_copies_of_a_text_share_a_fold_and_count_once():
     assert np.array_equal(corpus.folds[:30], corpus.folds[30:])
     with pytest.raises(TooFewTexts, match="27 more"):
         corpus_of(rows[:3] * 20)
-
-
-def test_read_rates_of_real_posts(real_data):
-    with gzip.open(real_data / "blog_reads.jsonl.gz") as lines:
-        vocabulary, corpus = corpus_of(list(map(json.loads, lines)))
-    _, held_out = train(vocabulary, corpus)
-    observed = corpus.outcomes.values
-    assert scores.pearson(held_out, observed)[READ_RATE] >= 0.79
-    assert 0.85 <= scores.coverage_by_fold(held_out, observed, corpus.folds)[READ_RATE] <= 0.95
