@@ -10,7 +10,8 @@ from app.base.errors import NotEnoughData, UserError
 from app.base.logs import configure_logs
 from app.training.schedule import State, record_state, trainer
 
-LOWEST_PRIORITY = 19
+# Well behind the collector, yet not so far that a busy machine starves it.
+NICENESS = 10
 
 
 def run(site_id: int, kind: str) -> None:
@@ -33,7 +34,7 @@ def _exit_with_the_worker() -> None:
 
 
 if __name__ == "__main__":
-    os.nice(LOWEST_PRIORITY)
+    os.nice(NICENESS)
     threading.Thread(target=_exit_with_the_worker, daemon=True).start()
     configure_logs()
     run(int(sys.argv[1]), sys.argv[2])
