@@ -20,7 +20,7 @@ from app.articles.destinations import FetchFailed
 from app.base import jobs, proxies
 from app.base.database import connect, database_url, disconnect, transaction
 from app.base.schema import migrate
-from app.base.settings import settings
+from app.base.settings import Settings, settings, variable_of
 
 hypothesis_settings.register_profile(
     "seeded", derandomize=True, deadline=None, database=None, suppress_health_check=HealthCheck
@@ -48,6 +48,14 @@ def environment(**variables):
             yield
         finally:
             forget_settings()
+
+
+@pytest.fixture(scope="session", autouse=True)
+def no_own_settings(tmp_path_factory):
+    """No test meets the settings, or the data, of whoever runs it."""
+    unset = dict.fromkeys(map(variable_of, Settings.model_fields))
+    with environment(**unset | {"READGAUGE_DATA_DIR": tmp_path_factory.mktemp("data")}):
+        yield
 
 
 @pytest.fixture(autouse=True)
@@ -81,6 +89,10 @@ def postgres(tmp_path_factory):
     if url := os.environ.get("READGAUGE_TEST_DATABASE_URL"):
         return url
     with environment(DATABASE_URL=None, READGAUGE_DATA_DIR=tmp_path_factory.mktemp("postgres")):
+        with connect(autocommit=True) as admin:
+            # Creating and dropping a database for each test would mostly wait for the disk.
+            admin.execute("ALTER SYSTEM SET fsync = off")
+            admin.execute("SELECT pg_reload_conf()")
         return database_url()
 
 

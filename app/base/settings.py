@@ -36,8 +36,8 @@ class Settings(BaseSettings):
     public_url: str | None = Field(
         default=None,
         pattern=r"^https?://[^/\s]+(/\S*)?$",
-        description="The address at which people reach Readgauge, with its path if it has one. "
-        "Printed links and the snippet use it.",
+        description="The address at which people reach Readgauge, such as "
+        "`https://news.example/stats`. Printed links and the snippet use it.",
     )
     collect_rate_limit: int = Field(
         default=30_000,
@@ -46,7 +46,7 @@ class Settings(BaseSettings):
     )
     trusted_proxies: CommaSeparated[IPv4Network | IPv6Network] = Field(
         default=[],
-        description="Addresses or networks of the proxies whose forwarded headers count.",
+        description="The proxies whose forwarded headers count, such as `127.0.0.1,10.0.0.0/8`.",
     )
     country_header: str | None = Field(
         default=None,
@@ -73,10 +73,16 @@ class Settings(BaseSettings):
     log_format: Literal["text", "json"] = Field(default="text", description="`text` or `json`.")
 
 
+def variable_of(field: str) -> str:
+    return str(Settings.model_fields[field].validation_alias or f"READGAUGE_{field.upper()}")
+
+
 @cache
 def settings() -> Settings:
     try:
         return Settings()
     except ValidationError as error:
         fault = error.errors()[0]
-        raise BadInput(f"READGAUGE_{str(fault['loc'][0]).upper()}: {fault['msg']}") from None
+        field = str(fault["loc"][0])
+        meaning = Settings.model_fields[field].description
+        raise BadInput(f"{variable_of(field)}: {fault['msg']}. {meaning}") from None

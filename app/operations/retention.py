@@ -12,7 +12,6 @@ from app.base.database import Connection, one, transaction
 from app.operations.tables import our_tables
 from app.pageviews.partitions import partition_name
 
-PROPOSED_MONTHS = 13
 MAX_MONTHS = 1200
 
 Months = Annotated[int, Field(ge=1, le=MAX_MONTHS, strict=True)]

@@ -1,20 +1,16 @@
 """Writes the reference pages from the code. Run it with `make docs`."""
 
 from enum import Enum
-from pathlib import Path
 
 import typer.main
 
 from app.base.cli import cli
 from app.base.features import feature_modules
-from app.base.settings import Settings
+from app.base.settings import Settings, variable_of
+from tests import ROOT
 
-DOCS = Path(__file__).parents[2] / "docs"
+DOCS = ROOT / "docs"
 NOTICE = "<!-- Generated from the code by `make docs`. -->"
-
-
-def variable_of(name):
-    return Settings.model_fields[name].validation_alias or f"READGAUGE_{name.upper()}"
 
 
 def row(*cells):

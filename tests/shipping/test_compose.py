@@ -15,13 +15,12 @@ from packaging.utils import canonicalize_name
 from psycopg.conninfo import conninfo_to_dict
 
 from app.base.database import connect
-from app.base.settings import Settings
+from app.base.settings import Settings, variable_of
+from tests import ROOT
 from tests.beacons import beacon
 from tests.conftest import environment
 from tests.processes import free_port, running, send, wait_for
-from tests.shipping.reference import variable_of
 
-ROOT = Path(__file__).parents[2]
 COMPOSE = yaml.safe_load((ROOT / "docker-compose.yml").read_text())
 DB, WEB, WORKER = (COMPOSE["services"][name] for name in ("db", "web", "worker"))
 

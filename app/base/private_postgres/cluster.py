@@ -23,6 +23,7 @@ from app.base.private_postgres.socket_path import PORT, SOCKET_NAME, drop_link, 
 USER = "readgauge"
 POLL_SECONDS = 0.01
 START_SECONDS = 600  # Recovery from a crash may have gigabytes to replay.
+PID_SECONDS = 10
 MAX_LOG_BYTES = 10_000_000
 
 CONFIGURATION = f"""
@@ -77,6 +78,10 @@ class Cluster:
             time.sleep(POLL_SECONDS)
 
     def stop(self) -> None:
+        # A server that was launched a moment ago has not written its pid yet.
+        deadline = time.monotonic() + PID_SECONDS
+        while self.is_running() and not self._server() and time.monotonic() < deadline:
+            time.sleep(POLL_SECONDS)
         if server := self._server():
             with suppress(psutil.NoSuchProcess):
                 server.send_signal(signal.SIGINT)  # Its fast shutdown.

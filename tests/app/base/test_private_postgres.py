@@ -100,6 +100,15 @@ def test_it_comes_back_after_a_kill_though_its_pid_now_names_another_process(fol
         assert other.process.poll() is None
 
 
+def test_it_is_stopped_even_in_the_moment_of_its_launch(folder):
+    cluster = Cluster(folder / "postgres")
+    cluster.stop()
+    cluster._launch()
+    cluster.stop()
+    assert not cluster.is_running()
+    cluster.start()
+
+
 @as_root
 def test_no_other_user_reaches_the_socket(folder):
     socket = folder / "postgres/cluster/.s.PGSQL.5432"
