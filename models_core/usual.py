@@ -21,7 +21,7 @@ def usual_shares(counts: Floats) -> Floats:
     overall = counts.sum(axis=tuple(factors)) / views.sum()
     others = [tuple(axis for axis in factors if axis != factor) for factor in factors]
     seen = [counts.sum(axis=axes, keepdims=True) for axes in others]
-    effects = [np.ones_like(margin) for margin in seen]
+    effects = [np.ones(margin.shape) for margin in seen]
     prior = PRIOR_VIEWS * overall + 1e-9
     shares = np.broadcast_to(overall, counts.shape).copy()
     for _ in range(SWEEPS):

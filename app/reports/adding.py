@@ -12,10 +12,9 @@ from app.collect.readers import Device
 from app.pageviews.sources import Source
 from app.pageviews.views import Kind
 from app.reports.cache import Chunk
-from app.reports.clock import QUARTER_SECONDS
 from app.reports.engine import Statement, over_chunks
 from app.reports.facts import LENGTH_EDGES, Standing
-from app.reports.layouts import FACTS, ONWARD_SUMS, SUMS, smallest_layout, with_onward
+from app.reports.layouts import FACTS, ONWARD_SUMS, Form, smallest_layout, with_onward
 from app.reports.selection import Selection
 
 Floats = NDArray[np.float64]
@@ -28,7 +27,6 @@ _CELL = f"((kind::SMALLINT * {CELLS[1]} + length) * {CELLS[2]} + device) * {CELL
 # Groupings that are no column: their SQL, and the columns that it reads.
 _DERIVED = {
     "cell": (_CELL, CELL_COLUMNS),
-    "quarter": (f"started_ms // {QUARTER_SECONDS * 1000}", ("started_ms",)),
     "age_in_hours": ("greatest(started_ms - start_ms, 0) // 3600000", ("started_ms",)),
     "dwell": ("dwell_ms", ("dwell_ms",)),
 }
@@ -86,24 +84,24 @@ def add_up(
     keys = {name: _DERIVED.get(name, (name, (name,))) for name in by}
     columns = {column for _, read in keys.values() for column in read}
     layout = smallest_layout({*columns, *selection.columns, *(per_cell and CELL_COLUMNS)}, sums)
+    names = [*sums, *per_cell]
     rated = f"FILTER (standing <= {selection.last_rated_standing})"
     outputs = {
         "page_views": "sum(sum_views)",
         "paywalled_views": f"sum(sum_views) FILTER (standing = {Standing.PAYWALLED})",
-        **{name: f"sum(sum_{name}) {rated}" for name in [*sums, *per_cell]},
+        **{name: f"sum(sum_{name}) {rated}" for name in names},
     }
 
     def ask(made: Statement, chunks: list[Chunk]) -> dict[str, Any]:
         chosen = selection.on_facts(made)
-        grouping = [f"{sql} AS key_{name}" for name, (sql, _) in keys.items()]
-        weighed = [
-            f"sum(views * ({made.bind(values.tolist())}::DOUBLE[])[{_CELL} + 1]) AS sum_{name}"
-            for name, values in per_cell.items()
-        ]
+        if per_cell:
+            cells = {"cell": np.arange(np.prod(CELLS), dtype=np.int16), **per_cell}
+            chosen = f"JOIN {made.table(cells)} ON cell = {_CELL} {chosen}"
         parts = []
-        for table, is_summary in _tables(made, chunks, layout, bool(ONWARD_SUMS & set(sums))):
-            added = [f"sum({n if is_summary else SUMS[n]})::DOUBLE AS sum_{n}" for n in sums]
-            listed = ", ".join([*grouping, "standing", *added, *weighed])
+        for table, form in _tables(made, chunks, layout, bool(ONWARD_SUMS & set(sums))):
+            grouping = [f"{form.column(sql)} AS key_{name}" for name, (sql, _) in keys.items()]
+            added = [f"{form.sum_of(name)} AS sum_{name}" for name in names]
+            listed = ", ".join([*grouping, "standing", *added])
             parts.append(f"SELECT {listed} FROM {table} {chosen} GROUP BY ALL")
         totals = [f"coalesce({sql}, 0) AS {name}" for name, sql in outputs.items()]
         return made.run(
@@ -120,21 +118,20 @@ def add_up(
 
 def _tables(
     made: Statement, chunks: list[Chunk], layout: str, needs_onward: bool
-) -> list[tuple[str, bool]]:
-    """Tables that hold each chunk once between them, and whether each is a summary."""
-    unsettled, summarised, plain = [], [], []
+) -> list[tuple[str, Form]]:
+    """Tables that hold each chunk once between them."""
+    summarised, settled, loose = [], [], []
     for chunk in chunks:
-        if needs_onward and not chunk.is_settled:
-            unsettled.append(chunk)
-        elif layout != FACTS and chunk.has_summaries:
+        if layout != FACTS and chunk.has_summaries and (chunk.is_settled or not needs_onward):
             summarised.append(chunk)
         else:
-            plain.append(chunk)
+            (settled if chunk.is_settled else loose).append(chunk)
     tables = []
-    if unsettled:
-        tables.append((with_onward(made.read_mixed(unsettled)), False))
     if summarised:
-        tables.append((made.read(summarised, layout), True))
-    if plain:
-        tables.append((made.read(plain) if needs_onward else made.read_mixed(plain), False))
+        tables.append((made.read(summarised, layout), Form.SUMMARY))
+    if settled:
+        tables.append((made.read(settled), Form.NETTED))
+    if loose:
+        facts = made.read_mixed(loose)
+        tables.append((with_onward(facts) if needs_onward else facts, Form.WEIGHTED))
     return tables

@@ -9,7 +9,7 @@ from app.accounts.sites import Site
 from app.base.database import Connection
 from app.reports.figures import Reply, known
 from app.reports.query import Query
-from app.reports.sampling import Sample, SampleSize, sample_traces, size_of
+from app.reports.sampling import Sample, SampleSize, sample_traces
 from app.reports.selection import select
 from models_core.reading import Level
 from models_core.reading.measures import Flags, Floats
@@ -53,14 +53,13 @@ class Attention(Reply):
 
 
 def attention_by_position(conn: Connection, site: Site, query: Query) -> Attention:
-    selection = select(conn, site, query)
-    sample = sample_traces(conn, selection)
+    sample = sample_traces(conn, select(conn, site, query))
     traces = sample.traces
     shares = [(band + 0.5) / BODY_BANDS for band in range(BODY_BANDS)]
     page = Grid.of_page(traces, BAND_PX, PAGE_BANDS)
     has_body = traces.regions[:, BODY, 1] > 0
     return Attention(
-        sample=size_of(conn, selection, sample),
+        sample=sample.size,
         pixels=_curves(sample, page, PIXELS, np.ones(len(traces), bool)),
         shares=_curves(sample, Grid.of_body(traces, BODY_BANDS), shares, has_body),
     )

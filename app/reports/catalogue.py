@@ -50,7 +50,8 @@ def surviving(conn: Connection, site: Site, keys: NDArray[Any]) -> NDArray[Any]:
 
 def by_article(conn: Connection, site: Site, found: Sums) -> Sums:
     """In order of key, with merged articles folded in and other pages left out."""
-    rows = np.flatnonzero(found.keys["article"])
+    lists = conn.execute("SELECT id FROM articles WHERE site_id = %s AND kind = 'page'", [site.id])
+    rows = np.flatnonzero(~np.isin(found.keys["article"], [0, *(row.id for row in lists)]))
     keys, groups = np.unique(
         surviving(conn, site, found.keys["article"][rows]), return_inverse=True
     )

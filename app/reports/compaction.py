@@ -8,14 +8,16 @@ from app.base.database import Connection, one, transaction
 from app.reports.cache import Chunk, make_cache_folder
 from app.reports.engine import Statement, over_chunks
 from app.reports.facts import COLUMNS
-from app.reports.layouts import FACTS, LEVEL_SUMS, SUMMARIES, SUMS, with_onward
+from app.reports.layouts import FACTS, LEVEL_SUMS, SUMMARIES, Form, with_onward
 
 COMPACT_DAY_JOB = "reports.compact_day"
 # Below this, summaries would be about as long as the facts.
 SUMMARISED_FROM_ROWS = 5000
 QUIET_MINUTES = 5
 GROWTH = 3
-PARQUET_OPTIONS = "FORMAT parquet, COMPRESSION zstd, PARQUET_VERSION v2, WRITE_BLOOM_FILTER false"
+# A tenth larger than with zstd and long dictionaries, and a quarter quicker to scan.
+PARQUET_OPTIONS = """FORMAT parquet, PARQUET_VERSION v2, COMPRESSION lz4,
+                     DICTIONARY_SIZE_LIMIT 4000, WRITE_BLOOM_FILTER false"""
 
 
 def compact_all() -> None:
@@ -91,15 +93,14 @@ def _merged(made: Statement, chunks: list[Chunk], is_whole: bool) -> tuple[int, 
 
         row_count = write(FACTS, f"{rows} ORDER BY article, started_ms")
         for summary in SUMMARIES if row_count >= SUMMARISED_FROM_ROWS else ():
-            keys = ", ".join(summary.dimensions)
+            keys = ", ".join(f"{Form.WEIGHTED.column(key)} AS {key}" for key in summary.dimensions)
             sums = ", ".join(
-                f"sum({SUMS[name]})::{'DOUBLE' if name in LEVEL_SUMS else 'BIGINT'} AS {name}"
+                f"{Form.WEIGHTED.sum_of(name)}::{'DOUBLE' if name in LEVEL_SUMS else 'BIGINT'} "
+                f"AS {name}"
                 for name in summary.sums
             )
             facts = f"read_parquet({made.bind(f'{folder}/{FACTS}')}, hive_partitioning = false)"
-            write(
-                summary.name, f"SELECT {keys}, {sums} FROM {facts} GROUP BY {keys} ORDER BY {keys}"
-            )
+            write(summary.name, f"SELECT {keys}, {sums} FROM {facts} GROUP BY ALL ORDER BY ALL")
         return row_count, {file.name: file.read_bytes() for file in Path(folder).iterdir()}
 
 

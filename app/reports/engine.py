@@ -36,6 +36,9 @@ def _database() -> tuple[Any, object]:
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
             "enable_external_file_cache": False,
+            # The files are small and local: handing reads to other threads costs more than they do.
+            "async_threads": 0,
+            "read_ahead_depth": 0,
         }
     )
     database.execute("SET GLOBAL parquet_metadata_cache = true")

@@ -9,14 +9,12 @@ import numpy as np
 from app.accounts.sites import Site
 from app.articles.corpus import stream_texts
 from app.base.database import Connection, transaction
-from app.reports.adding import Sums, add_up
-from app.reports.catalogue import Grouping, by_article
+from app.reports.adding import Sums
+from app.reports.catalogue import Grouping, members_of
 from app.reports.figures import Figures
-from app.reports.layouts import BASIC_SUMS
 from app.reports.query import Query, names_of
-from app.reports.rankings import RankingQuery, rank_groups
+from app.reports.rankings import figures_by_article
 from app.reports.selection import article_condition, select
-from app.reports.usual import usual_by_cell
 from app.transfer.writing import Table
 from models_core.reading import Level
 
@@ -46,20 +44,21 @@ FIGURE_COLUMNS: dict[str, type] = {
 
 def articles_table(conn: Connection, site: Site, query: Query, with_text: bool = False) -> Table:
     """Every article that passes the filters on articles, with the figures of its chosen views."""
-    selection = select(conn, site, query)
-    found = add_up(conn, selection, ["article"], BASIC_SUMS, usual_by_cell(conn, selection))
-    rows = _article_rows(
-        site, article_condition(conn, site, query), by_article(conn, site, found), with_text
-    )
+    sums = figures_by_article(conn, select(conn, site, query))
+    rows = _article_rows(site, article_condition(conn, site, query), sums, with_text)
     return Table(ARTICLE_COLUMNS | FIGURE_COLUMNS | ({"text": str} if with_text else {}), rows)
 
 
 def groups_table(conn: Connection, site: Site, grouping: Grouping, query: Query) -> Table:
-    everything = RankingQuery().changed(
-        **{name: getattr(query, name) for name in Query.model_fields}, limit=2**31
+    """Those with views, the most viewed first."""
+    articles = figures_by_article(conn, select(conn, site, query))
+    members = members_of(conn, site, grouping, articles.keys["article"], "")
+    sums = members.add(articles)
+    rows = (
+        [members.names[group], int(sums["articles"][group]), *_cells(Figures.of(sums.row(group)))]
+        for group in np.argsort(-sums["views"], kind="stable")
+        if sums["page_views"][group]
     )
-    ranking = rank_groups(conn, site, grouping, everything)
-    rows = ([row.name, row.articles, *_cells(row.figures)] for row in ranking.rows)
     return Table({"name": str, "articles": int} | FIGURE_COLUMNS, rows)
 
 

@@ -30,7 +30,9 @@ class Hour(Reply):
 
 class FirstDay(Reply):
     start: datetime = Field(description="When it was published, or else first seen.")
-    other_articles: int = Field(description="Those of the 30 days before with a full first day.")
+    other_articles: int = Field(
+        description="Those of the 30 days before, with views in a full first day."
+    )
     ahead_of: float | None = Field(description="The share with fewer views at the same age.")
     hours: list[Hour]
     figures: Figures

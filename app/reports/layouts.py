@@ -2,26 +2,29 @@
 
 from collections.abc import Collection
 from dataclasses import dataclass
+from enum import Enum, auto
 
 from app.pageviews.sources import Source
+from app.reports.clock import QUARTER_SECONDS
 from models_core.reading import Level
 
 FACTS = "facts"
 ONWARD_WITHIN_MS = 3600 * 1000
 
 BASIC_SUMS = {
-    "views": "views",
-    "shallow": f"views * (level = {Level.SHALLOW})::TINYINT",
-    "read": f"views * (level >= {Level.DEEP})::TINYINT",
-    "complete": f"views * (level = {Level.COMPLETE})::TINYINT",
-    "finished": "views * finished",
-    "dwell_ms": "views * dwell_ms",
-    "engaged_ms": "views * engaged_ms",
-    "read_share": "views * read_share",
-    "reading_ratio": "views * reading_ratio",
-    "followed": "views * followed",
-    "went_on": "views * went_on",
+    "views": "1",
+    "shallow": f"(level = {Level.SHALLOW})::TINYINT",
+    "read": f"(level >= {Level.DEEP})::TINYINT",
+    "complete": f"(level = {Level.COMPLETE})::TINYINT",
+    "finished": "finished",
+    "dwell_ms": "dwell_ms",
+    "engaged_ms": "engaged_ms",
+    "read_share": "read_share",
+    "reading_ratio": "reading_ratio",
+    "followed": "followed",
+    "went_on": "went_on",
 }
+"""What one view adds to each."""
 ONWARD_SUMS = {"followed", "went_on"}
 
 # The rows of Lagun and Lalmas's Table 1.
@@ -37,11 +40,36 @@ LEVEL_MEASURES = {
     "comment_clicks": "interactions::DOUBLE",
 }
 LEVEL_SUMS = {
-    f"{name}_{power}": " * ".join(["views", *[f"({value})"] * power])
+    f"{name}_{power}": " * ".join([f"({value})"] * power)
     for name, value in LEVEL_MEASURES.items()
     for power in (1, 2)
 }
 SUMS = BASIC_SUMS | LEVEL_SUMS
+
+
+class Form(Enum):
+    """What a table's rows stand for."""
+
+    WEIGHTED = auto()
+    """A view, or a view taken back."""
+    NETTED = auto()
+    """A view. Leaving the weights out saves a third of the time."""
+    SUMMARY = auto()
+
+    def sum_of(self, name: str) -> str:
+        """Of one of `SUMS`, or else of a column that holds a value for each view.
+
+        Doubles hold these whole numbers exactly, and add up quicker than 128-bit integers.
+        """
+        if self is Form.SUMMARY and name in SUMS:
+            return f"sum({name}::DOUBLE)"
+        value = f"({SUMS.get(name, name)})::DOUBLE"
+        return f"sum({value})" if self is Form.NETTED else f"sum(views * {value})"
+
+    def column(self, name: str) -> str:
+        """A summary stores the quarter hour, which facts hold only as a time."""
+        is_derived = name == "quarter" and self is not Form.SUMMARY
+        return f"started_ms // {QUARTER_SECONDS * 1000}" if is_derived else name
 
 
 @dataclass(frozen=True)
@@ -56,6 +84,7 @@ class Summary:
 _COMMON = ("day", "standing", "kind", "device", "source")
 SUMMARIES = (
     Summary("by_level", (*_COMMON, "length", "level"), tuple(SUMS)),
+    Summary("by_quarter", (*_COMMON, "quarter"), ("views", "read", "finished", "dwell_ms")),
     Summary(
         "by_audience",
         (*_COMMON, "referrer_host", "campaign", "country", "segments"),
@@ -79,15 +108,16 @@ def with_onward(facts: str) -> str:
     within an hour. That depends on other rows, so only a day's last merge can store it.
     """
     return f"""(
+        WITH facts AS MATERIALIZED (FROM {facts})
         SELECT facts.*, (facts.reader IS NOT NULL)::TINYINT AS followed,
                (onward.reader IS NOT NULL)::TINYINT AS went_on
-        FROM {facts} AS facts LEFT JOIN (
+        FROM facts LEFT JOIN (
             SELECT day, reader, started_ms, id_prefix, article FROM (
                 SELECT day, reader, started_ms, id_prefix, article,
                        bool_or(source = {Source.INTERNAL}) AS is_internal
-                FROM {facts}
+                FROM facts
                 WHERE article > 0 AND reader IN (
-                    SELECT reader FROM {facts} WHERE article > 0 AND source = {Source.INTERNAL})
+                    SELECT reader FROM facts WHERE article > 0 AND source = {Source.INTERNAL})
                 GROUP BY ALL HAVING sum(views) > 0)
             WINDOW visit AS (
                 PARTITION BY day, reader ORDER BY started_ms, is_internal, id_prefix, article)

@@ -13,13 +13,23 @@ from app.collect.readers import Device
 from app.pageviews.open_views import SILENCE
 from app.pageviews.sources import arrival
 from app.reports.figures import Reply
+from app.reports.query import OpenFilters, Query
+from app.reports.selection import select
 
+LISTED = 20
 SAMPLE_VIEWS = 1000
 SAMPLE_VIEWS_OF_ARTICLE = 200
 
 _OPEN = """FROM open_views o LEFT JOIN articles a ON a.id = article_id
-           WHERE o.site_id = %(site)s AND seen_at >= now() - %(silence)s"""
+           WHERE o.site_id = %(site)s AND seen_at >= now() - %(silence)s
+             AND (%(devices)s::int2[] = '{}' OR device = ANY(%(devices)s::int2[]))
+             AND (%(countries)s::text[] = '{}' OR country = ANY(%(countries)s::text[]))
+             AND (%(articles)b::int[] IS NULL OR article_id = ANY(%(articles)b::int[]))"""
 _ARTICLE = "coalesce(merged_into, article_id)"
+
+
+class LiveQuery(OpenFilters):
+    limit: int = Field(default=LISTED, ge=1, le=100)
 
 
 class LiveArticle(Reply):
@@ -39,13 +49,27 @@ class Live(Reply):
     articles: list[LiveArticle] = Field(description="Most read first.")
 
 
-def live(conn: Connection, site: Site, limit: int = 20, article: Article | None = None) -> Live:
+def live(
+    conn: Connection,
+    site: Site,
+    limit: int = LISTED,
+    article: Article | None = None,
+    filters: OpenFilters | None = None,
+) -> Live:
     """Of the whole site, or of one article."""
-    values = {"site": site.id, "silence": SILENCE, "article": article and article.key}
+    query = (
+        Query(**filters.model_dump(include=set(OpenFilters.model_fields))) if filters else Query()
+    )
+    chosen = select(conn, site, query, keys=[article.key] if article else None).articles
+    values = {
+        "site": site.id,
+        "silence": SILENCE,
+        "devices": [Device[name.upper()].value for name in query.device],
+        "countries": query.country,
+        "articles": None if chosen is None else chosen.tolist(),
+    }
     rows = conn.execute(
-        f"""SELECT {_ARTICLE} AS key, device, country, count(*) {_OPEN}
-            AND (%(article)s::int IS NULL OR {_ARTICLE} = %(article)s) GROUP BY 1, 2, 3""",
-        values,
+        f"SELECT {_ARTICLE} AS key, device, country, count(*) {_OPEN} GROUP BY 1, 2, 3", values
     ).fetchall()
     readers: Counter[int] = Counter()
     devices: Counter[str] = Counter()

@@ -8,7 +8,7 @@ from app.base.database import Connection
 from app.reports.attention import BAND_PX, PAGE_BANDS, PIXELS, Curve
 from app.reports.figures import Reply, mean
 from app.reports.query import Query
-from app.reports.sampling import SampleSize, sample_traces, size_of
+from app.reports.sampling import SampleSize, sample_traces
 from app.reports.selection import select
 from models_core.reading.measures import Floats
 from models_core.reading.positions import Grid, has_media, opens_with_media, viewport_seconds
@@ -48,8 +48,7 @@ class MediaEffects(Reply):
 
 
 def media_effects(conn: Connection, site: Site, query: Query) -> MediaEffects:
-    selection = select(conn, site, query)
-    sample = sample_traces(conn, selection)
+    sample = sample_traces(conn, select(conn, site, query))
     traces, stop_ms = sample.traces, sample.measures.stop_ms
     page = Grid.of_page(traces, BAND_PX, PAGE_BANDS)
     seconds = viewport_seconds(traces, stop_ms, page)
@@ -70,7 +69,7 @@ def media_effects(conn: Connection, site: Site, query: Query) -> MediaEffects:
         )
 
     return MediaEffects(
-        sample=size_of(conn, selection, sample),
+        sample=sample.size,
         positions=PIXELS,
         first_screen_seconds=points.tolist(),
         without=Condition(

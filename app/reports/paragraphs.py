@@ -12,7 +12,7 @@ from app.base.database import Connection
 from app.reports.catalogue import with_merged
 from app.reports.figures import Rate, Reply, mean
 from app.reports.query import Query
-from app.reports.sampling import Sample, SampleSize, sample_traces, size_of
+from app.reports.sampling import Sample, SampleSize, sample_traces
 from app.reports.selection import select
 from models_core.reading.departures import Survival, departures, skips
 from models_core.reading.measures import Longs
@@ -44,8 +44,7 @@ class ParagraphReport(Reply):
 def paragraph_signals(
     conn: Connection, site: Site, article: Article, query: Query
 ) -> ParagraphReport:
-    selection = select(conn, site, query, keys=[article.key])
-    sample = sample_traces(conn, selection)
+    sample = sample_traces(conn, select(conn, site, query, keys=[article.key]))
     traces, measures = sample.traces, sample.measures
     alignment = align(conn, article.key, set(filter(None, sample.versions)))
     places = _places(sample, alignment)
@@ -65,7 +64,7 @@ def paragraph_signals(
     reread = _against_median(add(measures.paragraph_visits > 1), add(measures.paragraph_reached))
     skipped = _against_median(add(passed_over), add(went_past))
     return ParagraphReport(
-        sample=size_of(conn, selection, sample),
+        sample=sample.size,
         paragraphs=[
             ParagraphSignals(index=i, text=text, left=left[i], reread=reread[i], skipped=skipped[i])
             for i, text in enumerate(alignment.paragraphs)

@@ -15,7 +15,7 @@ from app.base.errors import NotEnoughData
 from app.reports.figures import Reply, mean
 from app.reports.pattern_names import name_of, pattern_names
 from app.reports.query import Query, names_of
-from app.reports.sampling import SampleSize, sample_rows, sample_traces, size_of
+from app.reports.sampling import SampleSize, sample_rows, sample_traces
 from app.reports.selection import Selection, select
 from app.training import cluster, store
 from models_core.reading import Traces
@@ -76,7 +76,7 @@ def reading_patterns(conn: Connection, site: Site, query: Query) -> Patterns:
         version=served.version,
         trained_at=served.trained_at,
         held_out=served.scores["held_out"],
-        sample=size_of(conn, selection, sample),
+        sample=sample.size,
         patterns=[
             pattern.model_copy(update={"share": mean(count, len(sample.traces))})
             for pattern, count in zip(model.patterns, views.tolist(), strict=True)
@@ -115,7 +115,7 @@ def train_patterns(conn: Connection, site: Site) -> list[Pattern]:
 
 
 def _recent_sequences(conn: Connection, site: Site) -> Counter[tuple[int, ...]]:
-    rows = sample_rows(conn, Selection(site, Query()).recent(conn), MOST_VIEWS)
+    rows, _ = sample_rows(conn, Selection(site, Query()).recent(conn), MOST_VIEWS)
     seen: Counter[tuple[int, ...]] = Counter()
     for start in range(0, len(rows), BATCH_VIEWS):
         traces = Traces.unpack(row.trace for row in rows[start : start + BATCH_VIEWS])

@@ -98,8 +98,7 @@ def rank_groups(
 ) -> GroupRanking:
     """An article with two authors, or two tags, counts in full for each."""
     selection = select(conn, site, query)
-    usual = usual_by_cell(conn, selection)
-    articles = by_article(conn, site, add_up(conn, selection, ["article"], BASIC_SUMS, usual))
+    articles = figures_by_article(conn, selection)
     keys, earlier = articles.keys["article"], None
     if query.compare:
         earlier = by_article(conn, site, add_up(conn, selection.before(), ["article"], BASIC_SUMS))
@@ -119,6 +118,11 @@ def rank_groups(
         for group in page
     ]
     return GroupRanking(rows=rows, total_rows=len(ranked), next=following)
+
+
+def figures_by_article(conn: Connection, selection: Selection) -> Sums:
+    found = add_up(conn, selection, ["article"], BASIC_SUMS, usual_by_cell(conn, selection))
+    return by_article(conn, selection.site, found)
 
 
 def _sort_sums(conn: Connection, selection: Selection, query: RankingQuery, usual: Any) -> Sums:

@@ -11,11 +11,11 @@ from app.reports.breakdowns import Breakdown, BreakdownQuery, breakdown
 from app.reports.catalogue import Grouping
 from app.reports.first_day import FirstDay, first_day
 from app.reports.levels import LevelTable, level_table
-from app.reports.live import Live, live
+from app.reports.live import Live, LiveQuery, live
 from app.reports.media import MediaEffects, media_effects
 from app.reports.paragraphs import ParagraphReport, paragraph_signals
 from app.reports.patterns import Patterns, reading_patterns
-from app.reports.query import ComparedQuery, Query
+from app.reports.query import ComparedQuery, OpenFilters, Query
 from app.reports.rankings import (
     ArticleRanking,
     GroupRanking,
@@ -96,15 +96,15 @@ def get_today(conn: Db, site: Viewer, query: Filters) -> Today:
 
 
 @router.get("/reports/live", summary="Who is reading what now")
-def get_live(
-    conn: Db, site: Viewer, limit: Annotated[int, fastapi.Query(ge=1, le=100)] = 20
-) -> Live:
-    return live(conn, site, limit)
+def get_live(conn: Db, site: Viewer, query: Annotated[LiveQuery, IN_URL]) -> Live:
+    return live(conn, site, query.limit, filters=query)
 
 
 @router.get(f"{ARTICLE_PATH}/live", summary="Where an article's readers are now")
-def get_article_live(conn: Db, site: Viewer, article: PathArticle) -> Live:
-    return live(conn, site, article=article)
+def get_article_live(
+    conn: Db, site: Viewer, article: PathArticle, filters: Annotated[OpenFilters, IN_URL]
+) -> Live:
+    return live(conn, site, article=article, filters=filters)
 
 
 @router.get(f"{ARTICLE_PATH}/paragraphs", summary="Where readers leave, reread and skip")

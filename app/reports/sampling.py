@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 from pydantic import Field
 
 from app.base.database import Connection
@@ -16,6 +17,7 @@ from app.reports.selection import Selection
 from models_core.reading import Measures, Traces, measure
 
 SAMPLE_VIEWS = 5000
+MARGIN = 1.5
 
 
 class SampleSize(Reply):
@@ -25,6 +27,7 @@ class SampleSize(Reply):
 
 @dataclass(frozen=True)
 class Sample:
+    size: SampleSize
     traces: Traces
     measures: Measures
     versions: list[int | None]
@@ -34,37 +37,56 @@ def sample_traces(
     conn: Connection, selection: Selection, size: int = SAMPLE_VIEWS, but_for: Sequence[int] = ()
 ) -> Sample:
     """The views with the lowest ids, which are random. Only views that enter rates are taken."""
-    rows = sample_rows(conn, selection, size, but_for)
+    rows, of_views = sample_rows(conn, selection, size, but_for)
     traces = Traces.unpack(row[0] for row in rows)
-    return Sample(traces, measure(traces, selection.site.thresholds), [row[1] for row in rows])
-
-
-def size_of(conn: Connection, selection: Selection, sample: Sample) -> SampleSize:
-    views = int(add_up(conn, selection, [], []).total()["views"])
-    return SampleSize(views=len(sample.traces), of_views=views)
+    return Sample(
+        SampleSize(views=len(rows), of_views=of_views),
+        traces,
+        measure(traces, selection.site.thresholds),
+        [row[1] for row in rows],
+    )
 
 
 def sample_rows(
     conn: Connection, selection: Selection, size: int, but_for: Sequence[int] = ()
-) -> list[Any]:
-    """Each view's packed trace and version, leaving out the articles `but_for`."""
+) -> tuple[list[Any], int]:
+    """Packed traces and versions, without the articles `but_for`; and how many views there are."""
+    by_day = add_up(conn, selection, ["day"], [])
     # Retention may have removed the oldest traces; their views would only use up the sample.
-    first = _first_day_with_traces(conn, selection)
+    first, rows = _first_day_with_traces(conn, selection), []
+    days = by_day.keys["day"].astype("datetime64[D]")
+    if first and (traced := by_day["views"][days >= np.datetime64(first)].sum()):
+        selection = selection.during(first, selection.last)
+        # Sorting all ids would take four times as long as the scan that leaves the high ones out.
+        share = min(1, MARGIN * size / traced)
+        keys = _lowest_ids(conn, selection, size, but_for, share)
+        if share < 1 and len(keys["day"]) < size:
+            keys = _lowest_ids(conn, selection, size, but_for, 1)
+        rows = _traces_of(conn, selection, size, but_for, keys)
+    return rows, int(by_day["views"].sum())
+
+
+def _lowest_ids(
+    conn: Connection, selection: Selection, size: int, but_for: Sequence[int], share: float
+) -> dict[str, Any]:
+    """Days and prefixes, from the lowest `share` of all prefixes."""
 
     def ask(made: Statement, chunks: list[Chunk]) -> dict[str, Any]:
         others = "".join(f" AND article <> {made.bind(key)}" for key in but_for)
-        # A revised view has several rows here, so this takes more than it needs at first.
         return made.run(
-            f"""SELECT DISTINCT day, id_prefix FROM (
-                    SELECT day, id_prefix FROM {made.read_mixed(chunks)} {selection.on_facts(made)}
-                    AND views > 0 AND standing <= {selection.last_rated_standing} {others}
-                    ORDER BY id_prefix LIMIT {4 * size:d})
-                ORDER BY id_prefix LIMIT {size:d}"""
+            f"""SELECT day, id_prefix FROM {made.read_mixed(chunks)} {selection.on_facts(made)}
+                AND id_prefix <= {int(share * (2**32 - 1))}
+                AND standing <= {selection.last_rated_standing} {others}
+                GROUP BY ALL HAVING sum(views) > 0 ORDER BY id_prefix LIMIT {size:d}"""
         ).fetchnumpy()
 
-    keys = first and over_chunks(conn, selection.site.id, first, selection.last, ask)
-    if not keys or not len(keys["day"]):
-        return []
+    found = over_chunks(conn, selection.site.id, selection.first, selection.last, ask)
+    return found or {"day": np.zeros(0, int), "id_prefix": np.zeros(0, int)}
+
+
+def _traces_of(
+    conn: Connection, selection: Selection, size: int, but_for: Sequence[int], keys: dict[str, Any]
+) -> list[Any]:
     condition, values = selection.on_views()
     places = [keys["day"].astype("datetime64[D]").astype(int).tolist(), keys["id_prefix"].tolist()]
     with conn.transaction(force_rollback=True):

@@ -8,12 +8,18 @@ import numpy as np
 from app.accounts.sites import Site
 from app.base.database import Connection
 from app.reports.adding import CELLS, Floats, add_up
+from app.reports.cache import Chunk, list_chunks
 from app.reports.catalogue import by_article
 from app.reports.query import Query
 from app.reports.selection import Selection, select
 from models_core.usual import usual_shares
 
 USUAL_SUMS = ("usual_shallow", "usual_read", "usual_complete", "usual_finished")
+ENOUGH_VIEWS = 20_000
+KEPT_FITS = 64
+
+# Chunks never change, so their ids name what was fitted on them.
+_known: dict[tuple[bool, frozenset[str]], dict[str, Floats]] = {}
 
 
 @dataclass(frozen=True)
@@ -33,8 +39,31 @@ def usual_by_cell(
     """For `add_up`. Empty if the site has no views to go by."""
     query = selection.query
     everyone = Query().changed(last=query.last, include_paywalled=query.include_paywalled)
+    baseline, chunks = _baseline(conn, Selection(selection.site, everyone).recent(conn))
+    key = (query.include_paywalled, frozenset(chunk.id for chunk in chunks))
+    if (shares := _known.get(key)) is None:
+        shares = _fit(conn, baseline)
+        if len(_known) >= KEPT_FITS:
+            _known.clear()
+        _known[key] = shares
+    return {name: shares[name] for name in names if shares}
+
+
+def _baseline(conn: Connection, recent: Selection) -> tuple[Selection, list[Chunk]]:
+    """Today, whose chunks change by the second, counts only while the site has little else."""
+    chunks, today = (
+        list_chunks(conn, recent.site.id, recent.first, recent.last),
+        recent.site.today(),
+    )
+    earlier = [chunk for chunk in chunks if chunk.day < today]
+    if sum(chunk.row_count for chunk in earlier) < ENOUGH_VIEWS:
+        return recent, chunks
+    return recent.during(recent.first, max(chunk.day for chunk in earlier)), earlier
+
+
+def _fit(conn: Connection, baseline: Selection) -> dict[str, Floats]:
     counted = [name.removeprefix("usual_") for name in USUAL_SUMS]
-    found = add_up(conn, Selection(selection.site, everyone).recent(conn), ["cell"], counted)
+    found = add_up(conn, baseline, ["cell"], counted)
     cells = found.regrouped(found.keys["cell"], int(np.prod(CELLS)))
     views, shallow, read, complete, finished = (
         cells[name].reshape(CELLS) for name in ["views", *counted]
@@ -50,7 +79,7 @@ def usual_by_cell(
         "usual_complete": levels[..., 3],
         "usual_finished": usual_shares(np.stack([finished, views - finished], -1))[..., 0],
     }
-    return {name: shares[name].ravel() for name in names}
+    return {name: share.ravel() for name, share in shares.items()}
 
 
 def usual_rates(
