@@ -26,12 +26,13 @@ _BARRIER = (
 )
 _BARRIERS = {True: re.compile(_BARRIER), False: re.compile(rf"{_BARRIER}|[\r\n]")}
 # No word begins or ends inside one of these.
-_UNIT = regex.compile(r"[a-zA-Z0-9]+(?!\p{M})|&#?\w{1,32};|(?!\s)\X")
+_UNIT = r"[a-zA-Z0-9]+(?!\p{M})|(?!\s)\X"
+_UNITS = {True: regex.compile(rf"&#?\w{{1,32}};|{_UNIT}"), False: regex.compile(_UNIT)}
 
 
 class FreeText:
     def __init__(self, sent: str, *, is_html: bool) -> None:
-        self._sent = sent
+        self._sent, self._units = sent, _UNITS[is_html]
         self._decode = unescape if is_html else str
         stretches = _TextFinder(sent).stretches if is_html else [(0, len(sent))]
         self._passages = [
@@ -60,7 +61,7 @@ class FreeText:
     def _measure(self, start: int, end: int) -> tuple[list[int], list[Span], list[int]]:
         """Words are normalised, so they and the sent text are lined up by counting letters."""
         words = tokenize(self._decode(self._sent[start:end]))
-        units = list(_UNIT.finditer(self._sent, start, end))
+        units = list(self._units.finditer(self._sent, start, end))
         letters = (len("".join(tokenize(self._decode(unit[0])))) for unit in units)
         spans = [unit.span() for unit in units]
         return [0, *accumulate(map(len, words))], spans, [0, *accumulate(letters)]

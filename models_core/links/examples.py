@@ -13,6 +13,7 @@ if TYPE_CHECKING:
 
 # A page with this many clicks weighs half as much as the most clicked.
 HALF_WEIGHT_CLICKS = 15
+FOLDS = 5
 
 
 class Example(NamedTuple):
@@ -60,7 +61,9 @@ def find_examples(corpus: "Corpus", histories: Mapping[int, History]) -> Example
     return Examples(pages, reach)
 
 
-def split(pages: list[Example], fold: int, folds: int = 5) -> tuple[list[Example], list[Example]]:
+def split(
+    pages: list[Example], fold: int, folds: int = FOLDS
+) -> tuple[list[Example], list[Example]]:
     """Those outside a fold, and those in it."""
     is_held = np.random.default_rng(0).permutation(len(pages)) % folds == fold
     return (

@@ -66,7 +66,9 @@ def fit_trees(
     stopping: dict[str, Any] = {}
     if held_out:
         stopping = {
-            "valid_sets": [data.create_valid(held_out[0], np.zeros(len(held_out[0])), params=_RANKING)],
+            "valid_sets": [
+                data.create_valid(held_out[0], np.zeros(len(held_out[0])), params=_RANKING)
+            ],
             "feval": Choices(held_out[1]).loss,
             "callbacks": [lightgbm.early_stopping(PATIENCE, verbose=False)],
         }

@@ -1,0 +1,90 @@
+"""Ranks held-out pages in every way that the evaluation compares."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from models_core.links.corpus import Corpus
+from models_core.links.examples import Example
+from models_core.links.features import GROUPS, TOPICS, Describer, as_table
+from models_core.links.interest import blend, first_links_first
+from models_core.links.naive_bayes import naive_bayes_scores
+from models_core.links.pages import Floats
+from models_core.links.tables import describe_pages
+from models_core.links.training import fit_ranker
+from models_core.links.trees import fit_trees, predict_pages
+
+PAPER = "anchor+destination_topics+source_topics+transition_topics"
+PAPER_WITHOUT_TRANSITIONS = "anchor+destination_topics+source_topics"
+FEATURE_SETS = {
+    name: name.split("+")
+    for name in (
+        "anchor",
+        "anchor+categories",
+        "anchor+destination_topics",
+        PAPER_WITHOUT_TRANSITIONS,
+        PAPER,
+        "anchor+similarity",
+        "anchor+graph",
+        "anchor+pull",
+    )
+} | {
+    "all_but_topics": [group for group in GROUPS if group not in TOPICS],
+    "all_but_transition_topics": [group for group in GROUPS if group != "transition_topics"],
+}
+
+
+class Trial(NamedTuple):
+    page: Example
+    """With the clicks that the scores are judged by."""
+    scores: Floats
+    traffic: float
+
+
+Trials = dict[tuple[str, str], list[Trial]]
+"""By section of the evaluation and name. Within a section, the pages are the same."""
+
+
+def rank_held_out(
+    corpus: Corpus, describer: Describer, kept: list[Example], held: list[Example]
+) -> Trials:
+    """The served ranker is fitted as training fits it; the others take its number of trees."""
+    known, tested = (describe_pages(corpus, describer, pages) for pages in (kept, held))
+    sizes = [len(page.clicks) for page in held]
+    ranker = fit_ranker(as_table(known), kept)
+    served = predict_pages(ranker.trees, as_table(tested), sizes)
+    rankings = {
+        ("served", ""): served,
+        ("baselines", "random"): list(map(np.zeros, sizes)),
+        ("baselines", "first_links"): list(map(first_links_first, sizes)),
+    }
+    for name, groups in FEATURE_SETS.items():
+        trees = fit_trees(as_table(known, groups), kept, ranker.rounds)
+        rankings["feature_sets", name] = predict_pages(trees, as_table(tested, groups), sizes)
+    for group in GROUPS:
+        scores = naive_bayes_scores(known[group], kept, tested[group])
+        rankings["naive_bayes", group] = np.split(scores, np.cumsum(sizes)[:-1])
+    trials = {
+        name: [Trial(page, own, page.clicks.sum()) for page, own in zip(held, scores, strict=True)]
+        for name, scores in rankings.items()
+    }
+    return trials | _with_history(held, served, ranker.prior_clicks)
+
+
+def _with_history(held: Sequence[Example], served: Sequence[Floats], prior_clicks: float) -> Trials:
+    """A random half of each page's clicks is its history, and the other half is the test."""
+    random = np.random.default_rng(0)
+    trials: Trials = {}
+    for page, predicted in zip(held, served, strict=True):
+        past = random.binomial(page.clicks.astype(np.int64), 0.5).astype(float)
+        rest = page._replace(history=page.history._replace(clicks=page.clicks - past))
+        rankings = {
+            "cold": predicted,
+            "own_clicks": past,
+            "served": blend(predicted, past, page.exposures, prior_clicks),
+        }
+        for name, scores in rankings.items() if rest.clicks.any() else ():
+            trial = Trial(rest, scores, page.clicks.sum())
+            trials.setdefault(("with_history", name), []).append(trial)
+    return trials

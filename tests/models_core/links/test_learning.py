@@ -1,0 +1,81 @@
+"""The ranker on simulated pages, with no database."""
+
+import numpy as np
+import pytest
+from scipy.stats import spearmanr
+
+from app.articles.document import parse_draft
+from benchmarks.links_site import PARAGRAPHS, STAY, simulate_stories
+from models_core.links.corpus import read_corpus
+from models_core.links.examples import find_examples
+from models_core.links.features import as_table
+from models_core.links.model import LinkModel
+from models_core.links.pages import Anchor, History, Page
+from models_core.links.tables import describe_pages, fit_describer
+from models_core.links.training import train
+from models_core.links.trees import predict_pages
+
+STORIES = simulate_stories("news.example", 100)
+COLD = range(80, 100)
+
+
+@pytest.fixture(scope="module")
+def corpus():
+    def page(key, story):
+        document = parse_draft(html=story.record.html)
+        pairs = zip(story.links, document.links, strict=True)
+        anchors = [Anchor(target + 1, *link[1:]) for target, link in pairs]
+        return Page(key, story.record.title, document.paragraphs, anchors, story.record.section)
+
+    return read_corpus(page(key, story) for key, story in enumerate(STORIES, 1))
+
+
+@pytest.fixture(scope="module")
+def histories():
+    random, seen = np.random.default_rng(0), np.round(400 * STAY ** np.arange(PARAGRAPHS))
+    return {
+        key: History(random.binomial(seen.astype(int), story.interest).astype(float), seen, 400)
+        for key, story in enumerate(STORIES[: COLD.start], 1)
+    }
+
+
+@pytest.fixture(scope="module")
+def model(corpus, histories):
+    return train(corpus, find_examples(corpus, histories))
+
+
+def predictions(model, corpus):
+    return [model.predict(corpus.texts[row], corpus.profiles[row]) for row in COLD]
+
+
+def test_learning_from_views_that_saw_a_link_beats_learning_from_raw_clicks(
+    corpus, histories, model
+):
+    blind = {key: History(own.clicks, np.zeros(PARAGRAPHS)) for key, own in histories.items()}
+
+    def agreement(model):
+        pairs = zip(predictions(model, corpus), COLD, strict=True)
+        return np.mean([spearmanr(shares, STORIES[row].interest)[0] for shares, row in pairs])
+
+    assert agreement(model) > agreement(train(corpus, find_examples(corpus, blind))) + 0.25
+
+
+def test_a_stored_model_serves_the_features_that_evaluation_tests(corpus, histories, model):
+    loaded = LinkModel.from_files(model.to_files())
+    assert np.array_equal(predictions(loaded, corpus), predictions(model, corpus))
+    cold = find_examples(corpus, {row + 1: histories[1] for row in COLD}).pages
+    table = as_table(describe_pages(corpus, model.describer, cold))
+    tested = predict_pages(model.trees, table, [PARAGRAPHS] * len(COLD))
+    assert np.allclose(tested, predictions(loaded, corpus))
+
+
+def test_a_pages_own_clicks_are_not_among_its_click_features(corpus, histories):
+    def pull(histories):
+        pages = find_examples(corpus, histories).pages
+        return describe_pages(corpus, fit_describer(corpus, pages), pages[:1])["pull"]
+
+    def changed(key):
+        return histories | {key: histories[key]._replace(clicks=100.0 * np.arange(PARAGRAPHS))}
+
+    assert np.array_equal(pull(changed(1)), pull(histories))
+    assert not np.array_equal(pull(changed(2)), pull(histories))
