@@ -27,10 +27,11 @@ CLASSIFIERS = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]["c
 OLDEST, *_, NEWEST = re.findall(r"Python :: (3\.\d+)", " ".join(CLASSIFIERS))
 
 USE_EVERY_MODULE = """
-import importlib, pkgutil, scipy.sparse, app, models_core
+import importlib, pkgutil, re, scipy.sparse, app, models_core
 for package in (app, models_core):
     for module in pkgutil.walk_packages(package.__path__, f"{package.__name__}."):
-        if not module.name.startswith("app.migrations") and "_avx" not in module.name:
+        # These need a migration in progress, certain processors, or an extra.
+        if not re.search("migrations|_avx|dask", module.name):
             importlib.import_module(module.name)
 import lightgbm
 counts = scipy.sparse.csr_matrix([[3, 0, 1], [0, 4, 1]])
@@ -94,6 +95,7 @@ def test_the_main_job(venv, home, tmp_path, programs):
     run(*readgauge, "site", "add", "news.example", **here)
     launched = (data / "postgres/cluster/postmaster.opts").read_text()
     assert launched.startswith(str(home)) == bool(hidden)
+    # Not in bubblewrap, which passes no signal on. The cluster's version picks the programs.
     with running([venv / "bin/readgauge", "serve", "--port", 0], **here) as server:
         token = run(*readgauge, "token", "create", "--site", "news.example", **here).strip()
         assert send(server.url, beacon(id="a1")) == 204
