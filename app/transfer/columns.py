@@ -14,6 +14,8 @@ from app.transfer.numbers import plain
 # How R, pandas, databases and people say "no value". In a text column they are text.
 NO_VALUE = {"na", "n/a", "#n/a", "nan", "null", "none", "\\n", "-", "–", "—"}
 MAX_HEADING = 100
+# A column in any other unit, such as `Dwell (ms)`, is not ours and is reported as ignored.
+_OUR_UNIT = re.compile(r"[(\[](s|secs?|px/s|0[-/]1|1/0|1-[45])[)\]]$")
 
 Placement = list[tuple[int, str, bool]]
 """For each known column, the preferred first: its place, its field, and whether it is text."""
@@ -95,7 +97,7 @@ def _key(heading: Any) -> str:
     """`Dwell (seconds)`, `dwellSeconds` and `dwell_seconds` are one column."""
     if not isinstance(heading, str) or len(heading) > MAX_HEADING:
         return ""
-    return re.sub(r"[\W_]+", "", plain(heading))
+    return re.sub(r"[\W_]+", "", _OUR_UNIT.sub("", plain(heading)))
 
 
 def _is_text(annotation: Any) -> bool:

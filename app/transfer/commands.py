@@ -70,4 +70,4 @@ def import_file(
     if report.ignored_columns:
         typer.echo(f"Ignored these columns: {', '.join(report.ignored_columns)}.", err=True)
     for number in report.ignored_totals:
-        typer.echo(f"Ignored row {number}, which holds totals.", err=True)
+        typer.echo(f"Ignored row {number}, which holds totals or a note.", err=True)

@@ -41,7 +41,9 @@ class ImportReport(BaseModel):
     rows: int = Field(description="Rows read.")
     stored: int = Field(description="Records that they made or replaced.")
     ignored_columns: list[str]
-    ignored_totals: list[int] = Field(description="Rows left out because they hold totals.")
+    ignored_totals: list[int] = Field(
+        description="Rows left out because they hold totals or a note."
+    )
 
 
 def run_import(

@@ -14,6 +14,7 @@ HEADER_WITHIN = 50
 _RULE = re.compile(r"\s*[-–—]+\s*")
 _TOTAL = re.compile(r"((grand )?totals?( général)?|sum|summe|gesamt|totaal|totale|合计|总计):?")
 
+_Row = tuple[int, Sequence[Any]]
 Record = tuple[int, dict[str, Any]]
 """A row's number, as a spreadsheet shows it, and its cells by field."""
 
@@ -26,7 +27,7 @@ def header_score(rows: Iterable[Sequence[Any]], columns: Columns) -> int:
 def table_records(
     rows: Iterable[Sequence[Any]], columns: Columns, totals: set[int]
 ) -> Iterator[Record]:
-    """The rows under the header. The numbers of rows left out as totals are added to `totals`."""
+    """The rows under the header. The numbers of rows of totals or notes are added to `totals`."""
     filled = ((number, row) for number, row in enumerate(rows, 1) if _holds_data(row))
     top = list(islice(filled, HEADER_WITHIN))
     if not top:
@@ -36,7 +37,7 @@ def table_records(
     columns.require(header, number)
     placement, width = columns.place(header, number), len(header)
     first = True
-    body = chain(top[start + 1 :], filled)
+    body = _without_footnote(chain(top[start:], filled), totals)
     following = next(body, None)
     while following:
         (number, row), following = following, next(body, None)
@@ -50,6 +51,22 @@ def table_records(
         elif row != header:  # Files that were joined repeat it.
             yield number, pick_cells(row, placement)
         first = False
+
+
+def _without_footnote(rows: Iterator[_Row], left_out: set[int]) -> Iterator[_Row]:
+    """The rows after the first, but for a last sentence that an empty row sets apart."""
+    (before, header), last = next(rows), next(rows, None)
+    if last is None:
+        return
+    for following in rows:
+        yield last
+        before, last = last[0], following
+    number, (text, *rest) = last
+    is_sentence = isinstance(text, str) and " " in text.strip() and not _holds_data(rest)
+    if is_sentence and number > before + 1 and len(header) > 1:
+        left_out.add(number)
+    else:
+        yield last
 
 
 def _holds_data(row: Sequence[Any]) -> bool:

@@ -36,6 +36,7 @@ FILES = {
     "spaces": 'article , views, readRate\n e\u03011 , "1,200", 50%\n\n  \n28, 3\n',
     "title": "Views, by article\n# Exported today\n\n" + CLEAN,
     "totals": CLEAN + "Total,1203,0.5\n",
+    "footnote": CLEAN + "Total,1203,0.5\n\nExported on 3 May,,\n",
     "joined": "article,views,read_rate\né1,1200,0.5\narticle,views,read_rate\n28,3,\n",
     "rule": CLEAN.replace("\n", "\n-,-,---\n", 1),
     "fence": f"```csv\n{CLEAN}```\n",
@@ -63,6 +64,12 @@ def test_every_form_gives_the_same_rows(read, name):
 def test_the_report_tells_what_was_left_out(read):
     read("article,views,Remarks\na,1,fine\nb,2,\nTotal,3,\n")
     assert (read.report.ignored_columns, read.report.ignored_totals) == (["Remarks"], [4])
+
+
+def test_a_heading_may_name_our_unit_but_no_other(read):
+    assert read("article,Dwell seconds [s]\na,3") == [{"article": "a", "dwell_seconds": 3}]
+    assert read("article,Dwell seconds (ms)\na,3") == [{"article": "a"}]
+    assert read.report.ignored_columns == ["Dwell seconds (ms)"]
 
 
 def test_an_article_may_be_called_total(read):
