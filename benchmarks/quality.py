@@ -1,33 +1,32 @@
-"""Times the quality analyses, training and `export feedback` on a site of simulated views.
+"""Times the quality routes and commands on a site of simulated views, and `import readings`.
 
-    python -m benchmarks.quality [--views 1000000]
+    python -m benchmarks.quality [--views 1000000] [--rows 100000]
 
-It uses a throw-away installation. With --reuse it takes the one that the environment names, and
-fills the site quality.example there unless that exists.
+It uses a throw-away installation.
 """
 
 import argparse
-import resource
+import os
+import subprocess
 import time
-from collections.abc import Callable
+from pathlib import Path
 from statistics import median
+from tempfile import TemporaryDirectory
 
 from fastapi.testclient import TestClient
 
 from app.accounts.roles import Role
-from app.accounts.sites import add_site, list_sites
+from app.accounts.sites import add_site
 from app.accounts.tokens import create_token
 from app.base.database import transaction
-from app.base.schema import migrate
-from app.quality.feedback import feedback_table
 from app.server.api import create_api
-from app.transfer.options import Format
-from app.transfer.writing import encode
-from benchmarks.load.installation import install
+from benchmarks.load.installation import installation, readgauge
 from benchmarks.quality_site import fill
+from tests.app.quality.study import simulated_study
 
-DOMAIN = "quality.example"
 ROUNDS = 5
+TARGET_MS = 500
+ARTICLES_OF_A_READER = 40
 PATHS = [
     "/articles/story-1504/quality",
     *(f"/quality/{name}" for name in ("headlines", "clicks", "behaviours", "preferences")),
@@ -36,10 +35,42 @@ PATHS = [
 ]
 
 
-def seconds(work: Callable[[], object]) -> float:
+def time_command(name: str, *arguments: object) -> None:
     start = time.perf_counter()
-    work()
-    return time.perf_counter() - start
+    command = subprocess.Popen(
+        readgauge(*arguments), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
+    )
+    _, status, used = os.wait4(command.pid, 0)
+    seconds, complaint = time.perf_counter() - start, command.communicate()[1]
+    if status:
+        raise SystemExit(complaint.decode())
+    print(f"{name:44} {seconds:6.1f} s, {used.ru_utime + used.ru_stime:5.1f} s of its own CPU")
+
+
+def time_study(rows: int, folder: Path) -> None:
+    with transaction() as conn:
+        site = ("--site", add_site(conn, f"study-{rows}.example").domain)
+    study = simulated_study(rows // ARTICLES_OF_A_READER, ARTICLES_OF_A_READER)
+    study.to_csv(path := folder / "study.csv", index=False)
+    time_command(f"import readings, {rows:,} rows", "import", "readings", path, *site)
+    for verb in ("train", "evaluate"):
+        time_command(f"{verb} quality on them", verb, "quality", *site)
+
+
+def time_site(views: int) -> None:
+    with transaction() as conn:
+        site = add_site(conn, "quality.example")
+        token = create_token(conn, site, Role.EDITOR)
+    fill(site, views)
+    time_command(f"train quality, {views:,} views", "train", "quality", "--site", site.domain)
+    export = ("export", "feedback", "--site", site.domain)
+    time_command("export feedback, since midnight", *export, "--since", site.today())
+    time_command("export feedback, all", *export)
+    client = TestClient(create_api(), headers={"Authorization": f"Bearer {token}"})
+    for path in PATHS:
+        took = [client.get(path).raise_for_status().elapsed for _ in range(ROUNDS)]
+        middle = median(1000 * each.total_seconds() for each in took)
+        print(f"GET {path:40} {middle:5.0f} ms (target {TARGET_MS})")
 
 
 def main() -> None:
@@ -47,38 +78,12 @@ def main() -> None:
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
     )
     parser.add_argument("--views", type=int, default=1_000_000)
-    parser.add_argument("--reuse", action="store_true")
-    parts = ["train", "routes", "export"]
-    parser.add_argument("--only", choices=parts, nargs="*", default=parts)
+    parser.add_argument("--rows", type=int, default=100_000)
     options = parser.parse_args()
-    (migrate if options.reuse else install)()
-    with transaction() as conn:
-        known = [site for site in list_sites(conn) if site.domain == DOMAIN]
-        site = known[0] if known else add_site(conn, DOMAIN)
-        token = create_token(conn, site, Role.EDITOR)
-    if not known:
-        fill(site, options.views)
-
-    def export(since: str | None) -> None:
-        with transaction() as conn:
-            table, _ = feedback_table(conn, site, since)
-        rows = sum(chunk.count(b"\n") for chunk in encode(table, Format.CSV)) - 1
-        print(f"export feedback, {rows:,} rows: ", end="")
-
-    if "export" in options.only:
-        for since in (str(site.today()), None):
-            print(f"{seconds(lambda since=since: export(since)):.2f} s")
-        print(f"Peak memory: {resource.getrusage(resource.RUSAGE_SELF).ru_maxrss // 1024} MB")
-    if "train" in options.only:
-        from app.quality.training import train_quality
-
-        with transaction() as conn:
-            print(f"train quality: {seconds(lambda: train_quality(conn, site)):.1f} s")
-    if "routes" in options.only:
-        client = TestClient(create_api(), headers={"Authorization": f"Bearer {token}"})
-        for path in PATHS:
-            calls = [lambda path=path: client.get(path).raise_for_status()] * ROUNDS
-            print(f"{path:32} {1000 * median(map(seconds, calls)):4.0f} ms")
+    with installation(), TemporaryDirectory() as folder:
+        for rows in (2000, options.rows):
+            time_study(rows, Path(folder))
+        time_site(options.views)
 
 
 if __name__ == "__main__":
