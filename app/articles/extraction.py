@@ -77,7 +77,7 @@ def _guess_the_rest(metadata: Metadata, html: str) -> None:
         return
     guess = trafilatura.extract_metadata(html, extensive=False)
     with suppress(ValidationError):
-        found = Metadata(authors=guess.author and guess.author.split("; "), published=guess.date)
+        found = Metadata.model_validate({"authors": guess.author, "published": guess.date})
         metadata.authors = metadata.authors or found.authors or None
         metadata.published = metadata.published or found.published
 

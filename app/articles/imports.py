@@ -1,23 +1,18 @@
 """`readgauge import articles`."""
 
 from collections.abc import Iterable
-from typing import Annotated
-
-from pydantic import Field
 
 from app.accounts.roles import Role
 from app.accounts.sites import Site
-from app.articles.records import MAX_NAMES, ArticleRecord
+from app.articles.records import ArticleRecord
 from app.articles.store import store_articles
 from app.base.database import Connection
-from app.transfer.cells import Moment, Names
+from app.transfer.cells import Moment
 from app.transfer.kinds import ImportKind
 
 
 class ArticleRow(ArticleRecord):
     published: Moment | None = None
-    authors: Annotated[Names, Field(max_length=MAX_NAMES)] | None = None
-    tags: Annotated[Names, Field(max_length=MAX_NAMES)] | None = None
 
 
 def _store(conn: Connection, site: Site, rows: Iterable[ArticleRow]) -> int:

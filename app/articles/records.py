@@ -8,6 +8,7 @@ from pydantic import AfterValidator, BaseModel, Field, model_validator
 
 from app.articles import urls
 from app.base.text import storable
+from app.transfer import cells
 
 MAX_BODY_LENGTH = 2_000_000
 MAX_ID_LENGTH = 300
@@ -19,8 +20,10 @@ def one_line(text: str) -> str:
     return " ".join(storable(text).split())
 
 
-def _distinct(names: list[str]) -> list[str]:
-    return list(dict.fromkeys(filter(None, names)))
+def _lines(names: list[str]) -> list[str]:
+    if any(len(name) > MAX_LINE_LENGTH for name in names):
+        raise ValueError(f"has a name of over {MAX_LINE_LENGTH:,} characters")
+    return list(dict.fromkeys(map(one_line, names)))
 
 
 def _web_address(url: str) -> str:
@@ -40,7 +43,7 @@ def _plausible(moment: datetime) -> datetime:
 
 
 Line = Annotated[str, Field(max_length=MAX_LINE_LENGTH), AfterValidator(one_line)]
-Names = Annotated[list[Line], Field(max_length=MAX_NAMES), AfterValidator(_distinct)]
+Names = Annotated[cells.Names, Field(max_length=MAX_NAMES), AfterValidator(_lines)]
 Body = Annotated[str, Field(max_length=MAX_BODY_LENGTH), AfterValidator(storable)]
 
 

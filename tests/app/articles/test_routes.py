@@ -81,6 +81,11 @@ def test_bad_input_is_refused_and_changes_nothing(room, path, content):
     assert room.listed() == []
 
 
+def test_names_may_come_as_one_line_as_in_an_import(room):
+    article = room.put("a1", authors="Lee, Ann; Bo  Chen", tags="sea, wind, sea")
+    assert (article["authors"], article["tags"]) == (["Lee, Ann", "Bo Chen"], ["sea", "wind"])
+
+
 def test_the_list_pages_and_searches(room):
     for number in range(5):
         room.put(f"a{number}", title=f"Storm 100% number{number}")
