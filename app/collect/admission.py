@@ -11,7 +11,7 @@ from app.articles.urls import is_preview
 from app.base.errors import BadInput
 from app.base.proxies import is_trusted_proxy, subscriber_of
 from app.base.settings import settings
-from app.collect.beacon import Beacon
+from app.collect.beacon import MAX_URL_LENGTH, Beacon
 from app.collect.directory import Listing
 from app.collect.inbox import inbox_row
 from app.collect.readers import MAX_USER_AGENT_BYTES, device_of, reader_hash
@@ -60,7 +60,7 @@ def page_hosts(beacon: Beacon, headers: Headers) -> set[str]:
     # A page's referrer policy can make its origin "null".
     origin = headers.get(b"origin", b"null")
     if origin != b"null":
-        hosts.add(host_of(origin.decode("latin-1")))
+        hosts.add(host_of(origin[:MAX_URL_LENGTH].decode("latin-1")))
     return hosts
 
 

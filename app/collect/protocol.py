@@ -12,6 +12,8 @@ from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 from app.collect.beacon import MAX_BEACON_BYTES
 from app.collect.replies import COMMITTED, Reply
 
+MAX_HEAD_BYTES = 64 * 1024
+
 
 class _Exchange:
     """Stands in for uvicorn's `cycle`, by which it queues pipelined requests and drains."""
@@ -39,10 +41,19 @@ class BeaconProtocol(HttpToolsProtocol):
     _exchange: _Exchange
     _body: bytes | None = None
     """Of the beacon that is arriving by the short cut."""
+    _head_bytes = 0
     _answered = False
     _idle_check: asyncio.TimerHandle | None = None
 
+    def data_received(self, data: bytes) -> None:
+        """uvicorn would gather headers without end."""
+        self._head_bytes += len(data)
+        super().data_received(data)
+        if self._head_bytes > MAX_HEAD_BYTES and not self.transport.is_closing():
+            self.send_400_response(f"The headers may have {MAX_HEAD_BYTES:,} bytes at most.")
+
     def on_headers_complete(self) -> None:
+        self._head_bytes = 0
         if not self._is_plain_beacon():
             return super().on_headers_complete()
         keep_alive = self.parser.should_keep_alive() and self.parser.get_http_version() == "1.1"
@@ -65,6 +76,7 @@ class BeaconProtocol(HttpToolsProtocol):
         )
 
     def on_body(self, body: bytes) -> None:
+        self._head_bytes = 0
         if self._body is None:
             return super().on_body(body)
         self._body += body

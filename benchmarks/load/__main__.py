@@ -1,6 +1,6 @@
 """The collector and the whole pipeline under load, beside a textbook route in the same run.
 
-python -m benchmarks.load [idle] [collector] [storage] [spread] [hot] [--seconds 600]
+python -m benchmarks.load [idle] [collector] [overload] [storage] [spread] [hot] [--seconds 600]
 """
 
 import argparse
@@ -9,12 +9,13 @@ import time
 
 from benchmarks.load.installation import free_port, installation, running, serving, wait_for_port
 from benchmarks.load.meters import Cpu, memory_mb
+from benchmarks.load.overload import overload
 from benchmarks.load.pipeline import pipeline
 from benchmarks.load.sender import send
 from benchmarks.load.storage import storage
 from benchmarks.load.traffic import Traffic
 
-PARTS = ("idle", "collector", "storage", "spread", "hot")
+PARTS = ("idle", "collector", "overload", "storage", "spread", "hot")
 BURST_SECONDS = 10
 
 
@@ -36,6 +37,8 @@ def main() -> None:
                 idle()
             elif part == "collector":
                 collector(spread, yardstick)
+            elif part == "overload":
+                overload(spread, token)
             elif part == "storage":
                 storage()
             else:

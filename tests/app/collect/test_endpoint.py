@@ -1,6 +1,8 @@
 import json
 import time
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
+from random import Random
 
 import psycopg
 import pytest
@@ -8,10 +10,14 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from app.accounts.sites import add_site
-from app.collect.admission import RateLimit
+from app.collect.admission import RateLimit, page_hosts
+from app.collect.beacon import parse_beacon, without_unstorable
+from app.collect.inbox import deliver, inbox_row
 from app.collect.readers import Device, device_of
+from app.collect.refusals import Refused
 from app.pageviews.worker import drain
 from tests.beacons import BROWSER, beacon
+from tests.faults.newsrooms import THOROUGHNESS
 
 
 def column(conn, name, table="inbox"):
@@ -47,7 +53,7 @@ def test_bad_beacons_are_refused_with_a_reason_and_counted(conn, post, client):
         (beacon() | {"stops": [0, 600, -5, 0]}, 400, "times of stops"),
         (beacon() | {"stops": [0, 600, 5]}, 400, "mid-row"),
         (beacon(hashes="abcd"), 400, "hashes"),
-        (beacon(answers={"\r\nx": 1}), 400, "answers"),
+        (beacon(answers=["\r\nx"]), 400, "answers"),
         (beacon(site="nowhere.example"), 403, "no site nowhere.example"),
         (beacon(url="https://copy.example/a1"), 403, "copy.example is no host"),
         (beacon(url="https://news.example.copy.example/"), 403, "is no host"),
@@ -192,7 +198,7 @@ FULL = beacon(
 )  # fmt: skip
 
 
-@settings(max_examples=150)
+@settings(max_examples=100 * THOROUGHNESS)
 @given(st.sampled_from(sorted(FULL)), st.integers(0, 40), anything)
 def test_a_mangled_beacon_is_refused_or_counted(conn, post, key, place, value):
     mangled = json.loads(json.dumps(FULL)) | {"view": beacon()["view"]}
@@ -205,6 +211,25 @@ def test_a_mangled_beacon_is_refused_or_counted(conn, post, key, place, value):
     if status == 204:
         drain()
         assert column(conn, "error", "set_aside") == []
+
+
+def test_beacons_with_mangled_bytes_are_refused_or_counted(conn, site):
+    random, rows = Random(0), []
+    pieces = [b"", b"-", b"9999999", b"0", b"e9", b"\\", b"\\u0000", b"\\ud800", b"\xff", b"%00"]
+    for _ in range(5000 * THOROUGHNESS):
+        body = bytearray(json.dumps(FULL | {"view": random.randbytes(16).hex()}).encode())
+        for _ in range(random.randint(1, 3)):
+            at, piece = random.randrange(len(body)), random.choice([*pieces, random.randbytes(1)])
+            body[at : at + random.randint(0, 2)] = piece
+        body = without_unstorable(bytes(body))
+        with suppress(Refused):
+            parsed = parse_beacon(body)
+            page_hosts(parsed, {})
+            rows.append(inbox_row(site.id, parsed, body, time.time() - 60, 1, Device.MOBILE, None))
+    deliver(conn, rows)
+    drain()
+    assert column(conn, "error", "set_aside") == []
+    assert len(column(conn, "id", "views")) == len(rows) > 100
 
 
 @pytest.mark.parametrize(

@@ -8,6 +8,7 @@ import time
 
 import pytest
 
+from app.collect.protocol import MAX_HEAD_BYTES
 from app.server import serving
 from app.server.application import Application
 from tests.beacons import BROWSER, beacon
@@ -89,6 +90,12 @@ def test_an_old_proxy_and_a_large_body_are_answered(server):
         wire = server.connect()
         wire.sendall(sent)
         assert statuses(until_closed(wire)) == [status]
+
+
+def test_endless_headers_are_refused(server):
+    wire = server.connect()
+    wire.sendall(b"POST /collect HTTP/1.1\r\nOrigin: ".ljust(MAX_HEAD_BYTES + 1, b"x"))
+    assert statuses(until_closed(wire)) == [400]
 
 
 def test_readers_who_leave_or_fall_silent_cost_no_one_else(conn, server):
