@@ -105,7 +105,7 @@ class Reader:
         self.page.evaluate(SET_VISIBILITY, "visible")
 
     def leave(self):
-        """Within the site: a busy machine may kill a process that is left before its last event."""
+        """Within the site, which spares the browser a new process."""
         self.page.goto(urljoin(self.page.url, ELSEWHERE))
 
     def start_afresh(self):

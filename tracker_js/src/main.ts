@@ -31,7 +31,7 @@ guarded(() => {
   listen("scroll resize click", lookSoon);
   listen("click auxclick submit", (event) => view && recordInteraction(view, event));
   listen("visibilitychange", update);
-  listen("pagehide pageshow", noteTransition);
+  listen("pageswap pagehide pageshow", noteTransition);
   listen("focus blur", noteFocus);
   listen("play", refresh);
   new MutationObserver(guarded(noteMutations)).observe(document, {

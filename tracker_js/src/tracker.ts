@@ -128,10 +128,14 @@ export const lookSoon = (): void => {
   );
 };
 
-/** For `pagehide` and `pageshow`. A page that comes back from the browser's cache is read anew. */
+/**
+ * For `pageswap`, `pagehide` and `pageshow`. A page that comes back from the browser's cache is read
+ * anew. `pageswap` is the safer end where it exists: by `pagehide`, Chromium has begun to take the
+ * page apart, and has dropped the User-Agent that developer tools or a test had given it.
+ */
 export const noteTransition = (event: Event): void => {
   const wasLeft = left;
-  left = event.type === "pagehide";
+  left = event.type !== "pageshow";
   if (wasLeft && !left) view = undefined;
   update();
   drain(left);
