@@ -11,10 +11,14 @@ _HAN = regex.compile(r"\p{Han}")
 # Optional in writing: Arabic vowel marks and stretching, soft hyphens, joiners.
 _OPTIONAL = regex.compile(r"[\u064b-\u065f\u0670\u0640\u00ad\u200c\u200d]")
 _LONGEST_CACHED = 40
+_FOLD_ASCII = bytes(c if c > 127 or chr(c).isalnum() else 32 for c in range(256)).lower()
 
 
 def tokenize(text: str) -> list[str]:
     """The words in order, in lower case. Chinese is split with a dictionary."""
+    text = text.encode(errors="replace").translate(_FOLD_ASCII).decode()
+    if text.isascii():
+        return text.split()
     words: list[str] = []
     # Most stretches between spaces have been seen before, and a look-up beats a pattern.
     for stretch in text.split():
