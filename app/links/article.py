@@ -56,7 +56,7 @@ def article_links(
         fresh = served.model.fresh_profiles(conn, site, list(targets.values()))
         predicted = model.predict(text, model.archive.lexicon.profiles([text])[0], fresh)
         exposures = interest.exposure(history, interest.reach_at(model.reach, text.depths))
-        scores = interest.blend(predicted, history.clicks, exposures, model.prior_clicks)
+        scores = interest.blend(predicted, history.clicks, exposures, model.ranker.prior_clicks)
         if readership:
             scores = model.for_audience(scores, text, readership.contexts(site), fresh)
     else:

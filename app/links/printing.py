@@ -21,7 +21,8 @@ def training_text(trained: Trained) -> str:
 
 def evaluation_text(result: "Evaluation") -> str:
     served = result.served
-    cold = result.baselines | result.feature_sets | {"served": served}
+    cold = result.baselines | result.feature_sets
+    cold |= {"served, as a draft": result.served_as_draft, "served": served}
     by_traffic = {name: _cells(part) for name in SEGMENTS if (part := getattr(served, name))}
     added = {
         name: [f"{gain.ndcg[k]:+.3f}±{gain.margin[k]:.3f}" for k in CUT_OFFS]

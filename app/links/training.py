@@ -15,6 +15,7 @@ class Learnt(BaseModel):
     pages_with_clicks: int
     clicks: int
     prior_clicks: float = Field(description="A page's own clicks outweigh the model from here on.")
+    uses_topics: bool
     uses_place_and_time: bool
 
 
@@ -30,7 +31,8 @@ def train_links(conn: Connection, site: Site, progress: Progress = lambda *_: No
         articles=len(corpus.texts),
         pages_with_clicks=len(examples.pages),
         clicks=sum(int(page.clicks.sum()) for page in examples.pages),
-        prior_clicks=round(model.prior_clicks, 1),
+        prior_clicks=round(model.ranker.prior_clicks, 1),
+        uses_topics=model.uses_topics,
         uses_place_and_time=model.audience is not None,
     )
     version = store.publish(conn, site, KIND, model.to_files(), dict(learnt), in_service=True)

@@ -10,15 +10,16 @@ from numpy.typing import NDArray
 from scipy.sparse import csr_array
 
 from models_core.links.codes import find
-from models_core.links.pages import Floats, Place, Rows
+from models_core.links.pages import Flags, Floats, Place, Rows
 from models_core.links.profiles import Lexicon, Profiles, blank_profiles
 
 if TYPE_CHECKING:
     from models_core.links.corpus import Corpus
     from models_core.links.examples import Example
 
-# 1; its source's weight; and that times its share of the interest, an even share, and their ratio.
-FIELDS = ("linked", "weight", "drawn", "even", "lift")
+# 1; its source's weight; that times its share of the interest, an even share, and the logarithm
+# of their ratio; and the root of its clicks.
+FIELDS = ("linked", "weight", "drawn", "even", "lift", "clicks")
 LINK = np.dtype([("source", "<i4"), ("node", "<i4"), *((name, "<f4") for name in FIELDS)])
 # How much more the pages that are like a source count: broadly, and narrowly.
 SHARPNESS = (4, 12)
@@ -47,6 +48,7 @@ class Archive:
             own = links[starts[example.row] : starts[example.row + 1]]
             weight, shares = example.weight, example.shares
             own["weight"], own["drawn"], own["even"] = weight, weight * shares, weight / len(own)
+            own["clicks"] = np.sqrt(example.clicks)
             own["lift"] = weight * np.log(0.3 + shares * len(own))
         return cls(corpus.lexicon, corpus.profiles, list(nodes)[len(sizes) :], links)
 
@@ -66,44 +68,50 @@ class Archive:
             profiles[rows >= 0] = known[rows[rows >= 0]]
         return profiles
 
-    def pull(self, source: Any, nodes: Rows, counted: NDArray[np.bool_]) -> Floats:
-        """How each node draws on the `counted` pages: on all, and on those like `source`."""
+    def kin(self, source: Any) -> list[NDArray[Any]]:
+        """Ways to weigh the pages: all alike, by section, and by likeness to `source`."""
         likeness = self._vectors @ source["vector"]
-        kernels = [np.ones_like(likeness), self._sections == source["section"]]
-        kernels += [np.exp(sharpness * (likeness - 0.7)) for sharpness in SHARPNESS]
-        weights = np.column_stack(kernels) * counted[:, None]
-        linked, weight, drawn, even, lift = self._sums(nodes, weights)
-        return np.hstack(
-            [
-                np.log((drawn + 0.02) / (even + 0.02)),
-                lift / (weight + 0.5),
-                drawn / (weight + 0.5),
-                np.log1p(weight),
-                linked / (weights.sum(axis=0) + 1e-9),
-            ]
-        )
+        by_text = [np.exp(sharpness * (likeness - 0.7)) for sharpness in SHARPNESS]
+        return [np.ones_like(likeness), self._sections == source["section"], *by_text]
 
-    def _sums(self, nodes: Rows, weights: NDArray[Any]) -> NDArray[Any]:
-        """Field × node × kernel."""
-        fields = len(FIELDS)
-        rows = np.arange(fields)[:, None] * (self.n_nodes + 1) + nodes % (self.n_nodes + 1)
-        return (self._inward[rows.ravel()] @ weights).reshape(fields, len(nodes), weights.shape[1])
+    def sharing_links(self, nodes: Rows) -> Floats:
+        """How far each page links to the same nodes, rare ones above all."""
+        rarity = self._rarity[nodes]
+        shared = rarity**2 @ self._inward[nodes % (self.n_nodes + 1)]
+        return (4 * shared / self._link_norms / np.linalg.norm(rarity)) ** 2
 
-    def neighbourhood(self, own: int, nodes: Rows) -> Floats:
-        """How the destinations of the page at the node `own` link to it and to one another."""
+    def into(self, node: int) -> Floats:
+        """FIELDS × pages, of their links to one node."""
+        return self._inward[self._blocks(np.array([node]))].toarray()
+
+    def pull(self, nodes: Rows, weighings: Sequence[NDArray[Any]], counted: Flags) -> Floats:
+        """Nodes × weighings × measures of how a node draws on the `counted` pages. Where a later
+        weighing has little to go by, it leans on the first."""
+        weights = (np.column_stack(weighings) * counted[:, None]).astype(np.float32)
+        sums = self._inward[self._blocks(nodes)] @ weights
+        linked, weight, drawn, even, lift, clicks = np.split(sums, len(FIELDS))
+        overall = (drawn[:, :1] + 0.02) / (even[:, :1] + 0.02)
+        pull = (drawn + 0.04 * overall) / (even + 0.04)
+        measures = [np.log(pull), np.log(pull / overall), np.log1p(weight), lift / (weight + 0.5)]
+        measures += [clicks / (weight + 0.5), linked / (weights.sum(axis=0) + 0.5)]
+        return np.stack(measures, axis=-1)
+
+    def _blocks(self, nodes: Rows) -> Rows:
+        size = self.n_nodes + 1
+        return (np.arange(len(FIELDS))[:, None] * size + nodes % size).ravel()
+
+    def neighbourhood(self, nodes: Rows) -> Floats:
+        """Where a page's destinations lead on to, and how they link to one another."""
         onward = self._outward[nodes]
         is_destination = np.zeros(self.n_nodes + 1)
         is_destination[nodes[nodes >= 0]] = 1
         degrees, shared = np.diff(onward.indptr), onward @ is_destination
-        cited = np.bincount(onward.indices, minlength=self.n_nodes + 1)
-        links_back = onward @ (np.arange(self.n_nodes + 1) == own)
+        cited = np.bincount(onward.indices, minlength=self.n_nodes + 1)[nodes]
+        further = onward @ self._in_degrees
         return np.column_stack(
             [
-                degrees,
-                shared / (degrees + 1),
-                cited[nodes] / len(nodes),
-                links_back if own >= 0 else np.full(len(nodes), np.nan),
-                onward @ self._in_degrees,
+                *(degrees, shared / (degrees + 1), further, further / (degrees + 1)),
+                *(cited / len(nodes), cited / (self._in_degrees[nodes] + 1)),
             ]
         )
 
@@ -125,7 +133,15 @@ class Archive:
 
     @cached_property
     def _in_degrees(self) -> Floats:
-        return np.bincount(self.links["node"], minlength=self.n_nodes + 1) / len(self.profiles)
+        return np.bincount(self.links["node"], minlength=self.n_nodes + 1).astype(float)
+
+    @cached_property
+    def _rarity(self) -> Floats:
+        return np.log((len(self.profiles) + 2) / (self._in_degrees + 1))
+
+    @cached_property
+    def _link_norms(self) -> Floats:
+        return np.sqrt(self._outward @ self._rarity**2)[: len(self.profiles)] + 1e-9
 
     @cached_property
     def _outward(self) -> csr_array:
@@ -140,4 +156,6 @@ class Archive:
         fields = [links[name] for name in FIELDS]
         rows = np.concatenate([block * size + links["node"] for block in range(len(fields))])
         cells = np.concatenate(fields), (rows, np.tile(links["source"], len(fields)))
-        return csr_array(cells, shape=(len(fields) * size, len(self.profiles)))
+        inward = csr_array(cells, shape=(len(fields) * size, len(self.profiles)))
+        inward.eliminate_zeros()
+        return inward

@@ -53,6 +53,7 @@ def find_candidates(
     has_its_title = (targets["title"] == source["title"]).all(axis=1) & source["title"].any()
     is_other = (cosines < SAME_TEXT) & ~has_its_title
     age = source["day"] - targets["day"]
+    pull = archive.pull(archive.nodes(keys.tolist()), archive.kin(source), counted)
     about_targets = np.column_stack(
         [
             cosines,
@@ -60,7 +61,7 @@ def find_candidates(
             share_among(targets["title"], source["title"][None]),
             targets["length"],
             age,
-            archive.pull(source, archive.nodes(keys.tolist()), counted),
+            *pull.swapaxes(0, 1),
         ]
     )
     rivals = _best_for_phrase(matches, cosines[each])

@@ -65,6 +65,7 @@ class Evaluation(BaseModel):
     folds: int = Field(description="How many fifths of the pages were held out, one at a time.")
     least_clicks: int = Field(description="Of a tested page.")
     served: Ranking = Field(description="Cold: without the page's own clicks.")
+    served_as_draft: Ranking = Field(description="Also as if no page linked to it yet.")
     baselines: dict[str, Ranking]
     feature_sets: dict[str, Ranking]
     with_history: dict[str, Ranking] = Field(description="Half of the clicks predict the rest.")
@@ -108,14 +109,19 @@ def evaluate(
         folds=folds,
         least_clicks=least,
         served=_ranking(served),
+        served_as_draft=_ranking(trials["served", "as_draft"]),
         baselines=rankings("baselines"),
         feature_sets=rankings("feature_sets"),
         with_history=rankings("with_history"),
         topics_add={
             "all_topics_to_anchor": _difference(sets[PAPER], sets["anchor"]),
-            "transition_topics_to_paper": _difference(sets[PAPER], sets[PAPER_WITHOUT_TRANSITIONS]),
-            "all_topics_to_served": _difference(served, sets["all_but_topics"]),
-            "transition_topics_to_served": _difference(served, sets["all_but_transition_topics"]),
+            "transition_topics_to_page_topics": _difference(
+                sets[PAPER], sets[PAPER_WITHOUT_TRANSITIONS]
+            ),
+            "all_topics_to_the_rest": _difference(sets["all"], sets["all_but_topics"]),
+            "transition_topics_to_the_rest": _difference(
+                sets["all"], sets["all_but_transition_topics"]
+            ),
         },
         naive_bayes={name: _signal(rows, chance) for name, rows in section("naive_bayes").items()},
         place_and_time=PlaceAndTime(

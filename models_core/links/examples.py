@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from models_core.links.corpus import Corpus
 
 # A page with this many clicks weighs half as much as the most clicked.
-HALF_WEIGHT_CLICKS = 15
+HALF_WEIGHT_CLICKS = 25
 FOLDS = 5
 
 

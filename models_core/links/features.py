@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from models_core.links.archive import Archive
 from models_core.links.codes import BREAK, Codes, find
-from models_core.links.pages import Floats
+from models_core.links.pages import Flags, Floats, Rows
 from models_core.links.profiles import Profiles
 from models_core.links.texts import Text
 from models_core.topics.fitted import TransitionModel
@@ -20,7 +20,8 @@ Features = dict[str, Table]
 """Links × columns, for each group."""
 
 TOPICS = ("destination_topics", "source_topics", "transition_topics")
-GROUPS = ("anchor", "categories", "similarity", "graph", "pull", *TOPICS)
+GROUPS = ("anchor", "categories", "similarity", "graph", "pull", "inbound", *TOPICS)
+WITHOUT_TOPICS = GROUPS[: -len(TOPICS)]
 MOST_SECTIONS = 16
 
 
@@ -36,7 +37,14 @@ class Describer:
         archive = self.archive
         nodes, (own,) = archive.nodes(text.places), archive.nodes([text.page.key])
         others = np.arange(len(archive.profiles)) != own
-        pull = archive.pull(source, nodes, others if counted is None else others & counted)
+        counted = others if counted is None else others & counted
+        into = archive.into(own) * counted
+        linking, *_, sending = into
+        weighings = [*archive.kin(source), archive.sharing_links(nodes), linking, sending]
+        pull = archive.pull(nodes, weighings, counted)
+        # Links compete, so each one's pull is also taken as a share of the page's.
+        shares = pull[:, :, :1] - np.log(np.exp(pull[:, :, :1]).sum(axis=0))
+        *elsewhere, on_linking, on_sending = np.concatenate([pull, shares], axis=2).swapaxes(0, 1)
         similarity = np.column_stack(
             [archive.lexicon.cosines(source, targets), targets["vector"] @ source["vector"]]
         )
@@ -60,12 +68,14 @@ class Describer:
                 share_among(targets["title"], source["title"][None]),
                 targets["length"],
                 source["day"] - targets["day"],
-                targets["vector"][:, :8],
+                targets["vector"][:, :16],
             ],
-            "graph": [archive.neighbourhood(own, nodes)],
-            "pull": [pull, _with_standing(pull[:, [0, 2, 3, 16]])[:, 4:]],
+            "graph": [archive.neighbourhood(nodes)],
+            "pull": [*elsewhere, _with_standing(pull[:, 0, [0, -1]])[:, 2:]],
+            "inbound": [on_linking, on_sending, _ways_in(into, nodes, pull[:, 0, -1], counted)],
         }
-        return {name: np.column_stack(parts).astype(np.float32) for name, parts in groups.items()}
+        tables = {name: np.column_stack(parts).astype(np.float32) for name, parts in groups.items()}
+        return tables if linking.any() else as_draft(tables)
 
     def topics_of(self, profiles: Profiles, pairs: NDArray[np.intp]) -> Features:
         """For pairs of rows of `profiles`."""
@@ -87,8 +97,30 @@ class Describer:
         return sections[np.argsort(-pages, kind="stable")[:MOST_SECTIONS]]
 
 
-def as_table(features: Features, groups: Sequence[str] = GROUPS) -> Table:
+def as_table(features: Features, groups: Sequence[str]) -> Table:
     return np.hstack([features[name] for name in groups])
+
+
+def as_draft(features: Features) -> Features:
+    """As if no page linked to the source yet."""
+    return features | {"inbound": np.full_like(features["inbound"], np.nan)}
+
+
+def _ways_in(into: Floats, nodes: Rows, linked_share: Floats, counted: Flags) -> Floats:
+    """How well the source is linked to and clicked on, and what each destination does for it."""
+    linking, _, drawn, even, _, sending = into
+    share, arrivals = linking.sum() / (counted.sum() + 1), sending @ sending
+    back = np.where(nodes < len(linking), nodes, -1)
+    linked, drawn, even, sending = np.pad([linking, drawn, even, sending], ((0, 0), (0, 1)))[
+        :, back
+    ]
+    return np.column_stack(
+        [
+            *(linked, (drawn + 1e-6) / (even + 1e-6), sending**2 / (arrivals + 3)),
+            *np.tile([[share], [arrivals / (counted.sum() + 1)]], len(nodes)),
+            np.log((linked_share + 1e-4) / (share + 1e-4)),
+        ]
+    )
 
 
 def share_among(rows: Codes, others: Codes) -> Floats:

@@ -11,30 +11,32 @@ import numpy as np
 
 from models_core.links.archive import Archive
 from models_core.links.audience import Audience
-from models_core.links.features import Describer, as_table
+from models_core.links.features import TOPICS, Describer
 from models_core.links.pages import Floats
 from models_core.links.phrases import Phrases
 from models_core.links.profiles import Lexicon, Profiles
 from models_core.links.suggester import Suggester
 from models_core.links.texts import Text
-from models_core.links.trees import predict_pages
+from models_core.links.trees import Ranker
 from models_core.topics.fitted import TransitionModel
 
 
 @dataclass(frozen=True)
 class LinkModel:
     describer: Describer
-    trees: lightgbm.Booster
+    ranker: Ranker
     suggester: Suggester
     audience: Audience | None
     """None unless place and time helped on held-out pages."""
     reach: Floats
-    prior_clicks: float
-    """How many of a page's own clicks weigh as much as the prediction."""
 
     @property
     def archive(self) -> Archive:
         return self.describer.archive
+
+    @property
+    def uses_topics(self) -> bool:
+        return not set(TOPICS).isdisjoint(self.ranker.groups)
 
     def predict(self, text: Text, source: Any, fresh: Profiles | None = None) -> Floats:
         """Each destination's share of the page's interest. `source` is the page's profile."""
@@ -42,10 +44,11 @@ class LinkModel:
         if count < 2:
             return np.ones(count)
         targets = self.archive.profiles_of(text.places, fresh)
-        pairs = np.column_stack([np.full(count, count), np.arange(count)])
         features = self.describer.describe(text, source, targets)
-        features |= self.describer.topics_of(np.append(targets, source), pairs)
-        return predict_pages(self.trees, as_table(features), [count])[0]
+        if self.uses_topics:
+            pairs = np.column_stack([np.full(count, count), np.arange(count)])
+            features |= self.describer.topics_of(np.append(targets, source), pairs)
+        return self.ranker.predict(features, [count])[0]
 
     def for_audience(
         self, shares: Floats, text: Text, contexts: Sequence[str], fresh: Profiles | None = None
@@ -70,8 +73,9 @@ class LinkModel:
         rest = {
             "others": archive.others,
             "contexts": audience and audience.contexts,
-            "prior_clicks": self.prior_clicks,
-            "ranking": self.trees.model_to_string(),
+            "prior_clicks": self.ranker.prior_clicks,
+            "groups": self.ranker.groups,
+            "ranking": self.ranker.trees.model_to_string(),
             "suggesting": self.suggester.trees and self.suggester.trees.model_to_string(),
         }
         return {
@@ -89,9 +93,10 @@ class LinkModel:
         suggesting = rest["suggesting"] and lightgbm.Booster(model_str=rest["suggesting"])
         return cls(
             Describer(archive, TransitionModel.from_bytes(files["topics.npz"])),
-            lightgbm.Booster(model_str=rest["ranking"]),
+            Ranker(
+                lightgbm.Booster(model_str=rest["ranking"]), rest["groups"], rest["prior_clicks"]
+            ),
             Suggester(archive, Phrases(arrays["phrases"]), suggesting),
             rest["contexts"] and Audience(rest["contexts"], arrays["sections"], arrays["lifts"]),
             arrays["reach"],
-            rest["prior_clicks"],
         )

@@ -7,7 +7,7 @@ import numpy as np
 from models_core.links.archive import Archive
 from models_core.links.corpus import Corpus
 from models_core.links.examples import Example
-from models_core.links.features import Describer, Features
+from models_core.links.features import Describer, Features, as_draft
 from models_core.links.profiles import blank_profiles
 from models_core.topics.transitions import JointTransitionTopics
 
@@ -16,6 +16,8 @@ SWEEPS = 100
 PAGES_PER_TOPIC = 15
 # Leaving out only a page's own clicks would let the trees tell them from the gap that they leave.
 COUNTED_SHARE = 0.85
+# These are shown as if nothing linked to them yet, so that the trees can rank a draft too.
+DRAFT_SHARE = 0.08
 PAGES_AT_ONCE = 1000
 
 
@@ -41,7 +43,9 @@ def describe_pages(corpus: Corpus, describer: Describer, examples: Sequence[Exam
         text = corpus.texts[example.row]
         counted = random.random(len(is_learnt)) < COUNTED_SHARE if is_learnt[example.row] else None
         targets = archive.profiles_of(text.places)
-        pages.append(describer.describe(text, corpus.profiles[example.row], targets, counted))
+        features = describer.describe(text, corpus.profiles[example.row], targets, counted)
+        is_draft = is_learnt[example.row] and random.random() < DRAFT_SHARE
+        pages.append(as_draft(features) if is_draft else features)
     profiles = np.append(corpus.profiles, blank_profiles(1))
     batches = [
         describer.topics_of(profiles, _pairs(corpus, archive, examples[at : at + PAGES_AT_ONCE]))

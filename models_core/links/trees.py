@@ -1,21 +1,22 @@
 """Boosted trees that predict which link a page's next click goes to."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, NamedTuple
 
 import lightgbm
 import numpy as np
 
 from models_core.links.examples import Example
-from models_core.links.features import Table
+from models_core.links.features import Features, Table, as_table
 from models_core.links.interest import first_links_first, shares_of
 from models_core.links.pages import Floats
 
 # One thread: on a busy host, OpenMP's waiting costs far more than a second thread gives.
 SETTINGS = {"num_threads": 1, "verbose": -1, "force_col_wise": True, "max_bin": 63, "seed": 0}
 _RANKING = SETTINGS | {
-    "learning_rate": 0.07,
-    "num_leaves": 24,
+    "learning_rate": 0.08,
+    "num_leaves": 48,
+    "extra_trees": True,
     "min_data_in_leaf": 10,
     "min_sum_hessian_in_leaf": 0.5,
     "lambda_l2": 2,
@@ -23,8 +24,18 @@ _RANKING = SETTINGS | {
     "metric": "none",
     "feature_pre_filter": False,
 }
-MOST_ROUNDS = 400
+MOST_ROUNDS = 500
 PATIENCE = 30
+
+
+class Ranker(NamedTuple):
+    trees: lightgbm.Booster
+    groups: Sequence[str]
+    prior_clicks: float
+    """How many of a page's own clicks weigh as much as the prediction."""
+
+    def predict(self, features: Features, sizes: Sequence[int]) -> list[Floats]:
+        return predict_pages(self.trees, as_table(features, self.groups), sizes)
 
 
 class Choices:

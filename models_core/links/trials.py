@@ -7,7 +7,7 @@ import numpy as np
 
 from models_core.links.corpus import Corpus
 from models_core.links.examples import Example
-from models_core.links.features import GROUPS, TOPICS, Describer, as_table
+from models_core.links.features import GROUPS, WITHOUT_TOPICS, Describer, as_draft, as_table
 from models_core.links.interest import blend, first_links_first
 from models_core.links.naive_bayes import naive_bayes_scores
 from models_core.links.pages import Floats
@@ -28,10 +28,12 @@ FEATURE_SETS = {
         "anchor+similarity",
         "anchor+graph",
         "anchor+pull",
+        "anchor+inbound",
     )
 } | {
-    "all_but_topics": [group for group in GROUPS if group not in TOPICS],
+    "all_but_topics": list(WITHOUT_TOPICS),
     "all_but_transition_topics": [group for group in GROUPS if group != "transition_topics"],
+    "all": list(GROUPS),
 }
 
 
@@ -52,15 +54,18 @@ def rank_held_out(
     """The served ranker is fitted as training fits it; the others take its number of trees."""
     known, tested = (describe_pages(corpus, describer, pages) for pages in (kept, held))
     sizes = [len(page.clicks) for page in held]
-    ranker = fit_ranker(as_table(known), kept)
-    served = predict_pages(ranker.trees, as_table(tested), sizes)
+    ranker = fit_ranker(known, kept)
+    served = ranker.predict(tested, sizes)
     rankings = {
         ("served", ""): served,
+        ("served", "as_draft"): ranker.predict(as_draft(tested), sizes),
         ("baselines", "random"): list(map(np.zeros, sizes)),
         ("baselines", "first_links"): list(map(first_links_first, sizes)),
     }
     for name, groups in FEATURE_SETS.items():
-        trees = fit_trees(as_table(known, groups), kept, ranker.rounds)
+        trees = ranker.trees
+        if groups != list(ranker.groups):
+            trees = fit_trees(as_table(known, groups), kept, trees.current_iteration())
         rankings["feature_sets", name] = predict_pages(trees, as_table(tested, groups), sizes)
     for group in GROUPS:
         scores = naive_bayes_scores(known[group], kept, tested[group])

@@ -8,12 +8,11 @@ from app.articles.document import parse_draft
 from benchmarks.links_site import PARAGRAPHS, STAY, simulate_stories
 from models_core.links.corpus import read_corpus
 from models_core.links.examples import find_examples
-from models_core.links.features import as_table
+from models_core.links.features import WITHOUT_TOPICS, as_table
 from models_core.links.model import LinkModel
 from models_core.links.pages import Anchor, History, Page
 from models_core.links.tables import describe_pages, fit_describer
 from models_core.links.training import train
-from models_core.links.trees import predict_pages
 
 STORIES = simulate_stories("news.example", 100)
 COLD = range(80, 100)
@@ -64,15 +63,16 @@ def test_a_stored_model_serves_the_features_that_evaluation_tests(corpus, histor
     loaded = LinkModel.from_files(model.to_files())
     assert np.array_equal(predictions(loaded, corpus), predictions(model, corpus))
     cold = find_examples(corpus, {row + 1: histories[1] for row in COLD}).pages
-    table = as_table(describe_pages(corpus, model.describer, cold))
-    tested = predict_pages(model.trees, table, [PARAGRAPHS] * len(COLD))
+    features = describe_pages(corpus, model.describer, cold)
+    tested = model.ranker.predict(features, [PARAGRAPHS] * len(COLD))
     assert np.allclose(tested, predictions(loaded, corpus))
 
 
 def test_a_pages_own_clicks_are_not_among_its_click_features(corpus, histories):
     def pull(histories):
         pages = find_examples(corpus, histories).pages
-        return describe_pages(corpus, fit_describer(corpus, pages), pages[:1])["pull"]
+        features = describe_pages(corpus, fit_describer(corpus, pages), pages[:1])
+        return np.nan_to_num(as_table(features, WITHOUT_TOPICS))
 
     def changed(key):
         return histories | {key: histories[key]._replace(clicks=100.0 * np.arange(PARAGRAPHS))}
