@@ -68,7 +68,7 @@ class BehaviourAnalysis(BaseModel):
 
 class PhaseEffects(BaseModel):
     by_quality: Contrast
-    answers: dict[Literal["low", "high"], list[int]] = Field(description="How many gave 1 to 5.")
+    answers: dict[Literal["all", "low", "high"], list[int]] = Field(description="Counts of 1 to 5.")
     by_perceived_quality: list[Mean] = Field(description="For its answers 1 to 5.")
     by_title_consistency: list[Mean]
     correlations: dict[str, float | None] = Field(description="Pearson's r: the paper's Table 1.")
@@ -114,7 +114,7 @@ def phase_effects(readings: Readings) -> dict[str, PhaseEffects]:
         )
         return PhaseEffects(
             by_quality=contrast(answers, quality),
-            answers={"low": low, "high": high},
+            answers={"all": [int((answers == s).sum()) for s in steps], "low": low, "high": high},
             by_perceived_quality=perceived,
             by_title_consistency=consistent,
             correlations={name: pearson(answers, clicks[name]) for name in QUALITY_MEASURES},

@@ -71,8 +71,8 @@ def overpromising_headlines(conn: Connection, site: Site, query: PagedQuery) -> 
         shown, clicks, expected = teasers[key]
         return Headline(
             article=articles[key],
-            impressions=shown,
-            clicks=clicks,
+            impressions=int(shown),
+            clicks=int(clicks),
             expected_clicks=expected,
             click_rate=clicks / shown,
             corrected_click_rate=min(overall * clicks / expected, 1) if expected else 0,

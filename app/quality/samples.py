@@ -20,13 +20,9 @@ FEWEST_PER_ARTICLE = 10
 MOST_PER_ARTICLE = 500
 
 # Sampled apart, so that a small study is not drowned by a large log without answers.
-_ANSWERING_READERS = """
-    SELECT FROM readings a WHERE a.site_id = readings.site_id AND a.reader = readings.reader
-    AND a.imported AND a.clicked AND coalesce(a.before_read, a.after_read, a.post_task,
-    a.perceived_quality, a.title_consistency) IS NOT NULL"""
-_IMPORTED_STUDY = f"imported AND EXISTS ({_ANSWERING_READERS})"
-_IMPORTED_LOG = f"""imported AND clicked AND article_id = ANY(%(known)s::int[])
-                    AND NOT EXISTS ({_ANSWERING_READERS})"""
+_IMPORTED_STUDY = "imported AND reader = ANY(%(answering)b::int8[])"
+_IMPORTED_LOG = """imported AND clicked AND article_id = ANY(%(known)b::int[])
+                   AND reader <> ALL(%(answering)b::int8[])"""
 
 
 class Basis(BaseModel):
@@ -51,12 +47,13 @@ def sample_readings(
     """Answered views, the imported rows of readers who answered and, with `unanswered`, other
     readings of labelled articles. Also whether some were left out."""
     known = qualities(conn, site)
-    values = period.values(site) | {"known": list(known)}
-    most_imported = IMPORTED_PER_TRACKED * size
+    values, most_imported = period.values(site), IMPORTED_PER_TRACKED * size
+    values |= {"known": list(known), "answering": _answering(conn, values, most_imported)}
     wanted = {"NOT imported": size, _IMPORTED_STUDY: most_imported}
     if unanswered and known:
         wanted[_IMPORTED_LOG] = most_imported
-    rows, sampled = [], False
+    rows: list[Any] = []
+    sampled = False
     for condition, limit in wanted.items():
         found = _stored(conn, values, condition, limit)
         rows, sampled = rows + found, sampled or len(found) == limit
@@ -89,21 +86,32 @@ def article_readings(conn: Connection, site: Site, article: int) -> tuple[Readin
 
 def readings_with_habits(conn: Connection, site: Site) -> Readings:
     """Answered readings, and all else that their readers read: if tracked, on the same day."""
-    values = ALL_TIME.values(site) | {"limit": TRAINED}
-    latest = f"""SELECT {STORED} FROM readings WHERE site_id = %(site)s AND NOT imported
-                 ORDER BY time DESC, id LIMIT %(limit)s"""
-    rows = _stored(conn, values, f"clicked AND {_IMPORTED_STUDY}", IMPORTED_PER_TRACKED * TRAINED)
-    rows += fetch_numbers(
-        conn,
-        f"""WITH answers AS ({latest})
-            SELECT * FROM answers UNION ALL
-            SELECT {STORED} FROM {VIEWS} AS v
-            WHERE site_id = %(site)s AND NOT answered AND NOT paywalled
-              AND day = ANY(ARRAY(SELECT DISTINCT day FROM answers))
-              AND (day, reader) IN (SELECT day, reader FROM answers)""",
-        values,
-    )
+    values, most_imported = ALL_TIME.values(site), IMPORTED_PER_TRACKED * TRAINED
+    latest = """FROM readings WHERE site_id = %(site)s AND NOT imported
+                ORDER BY time DESC, id LIMIT %(limit)s"""
+    values |= {"limit": TRAINED, "answering": _answering(conn, values, most_imported)}
+    answers = conn.execute(f"SELECT day, reader {latest}", values).fetchall()
+    values["days"] = list({row.day for row in answers})
+    values["readers"] = list({row.reader for row in answers} - {None})
+    others = f"""SELECT {STORED} FROM {VIEWS} AS v
+                 WHERE site_id = %(site)s AND NOT answered AND NOT paywalled
+                   AND day = ANY(%(days)s::date[]) AND reader = ANY(%(readers)b::int8[])"""
+    rows = _stored(conn, values, f"clicked AND {_IMPORTED_STUDY}", most_imported)
+    rows += fetch_numbers(conn, f"(SELECT {STORED} {latest}) UNION ALL {others}", values)
     return Readings.of(rows, qualities(conn, site))
+
+
+def _answering(conn: Connection, values: Mapping[str, Any], limit: int) -> list[int]:
+    """Imported readers with an answer. As a join it is quadratic until the table is analysed."""
+    rows = conn.execute(
+        f"""SELECT DISTINCT reader FROM readings
+            WHERE site_id = %(site)s AND imported AND clicked AND {IN_PERIOD}
+              AND coalesce(before_read, after_read, post_task, perceived_quality,
+                           title_consistency) IS NOT NULL
+            ORDER BY reader LIMIT %(limit)s""",
+        {**values, "limit": limit},
+    )
+    return [row.reader for row in rows]
 
 
 def _stored(conn: Connection, values: Mapping[str, Any], condition: str, limit: int) -> list[Any]:

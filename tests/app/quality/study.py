@@ -3,15 +3,17 @@
 import numpy as np
 import pandas as pd
 
+from models_core.preference.readings import Floats
 
-def simulated_study(readers=30, articles=40, seed=0):
+
+def simulated_study(readers: int = 30, articles: int = 40, seed: int = 0) -> pd.DataFrame:
     random = np.random.default_rng(seed)
     reader, article = np.divmod(np.arange(readers * articles), articles)
     size, is_high = len(reader), article % 3 > 0
     liking = random.normal(size=size) + is_high - 0.5
     pace = random.normal(size=readers)[reader]
 
-    def answer(noise):
+    def answer(noise: float) -> Floats:
         return np.rint(3.3 + liking + random.normal(0, noise, size)).clip(1, 5)
 
     frame = pd.DataFrame(
