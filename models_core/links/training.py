@@ -1,6 +1,8 @@
 """Fits a site's link model."""
 
 from collections.abc import Callable, Sequence
+from dataclasses import replace
+from typing import NamedTuple
 
 import numpy as np
 from scipy.special import gammaln
@@ -9,7 +11,7 @@ from models_core.links.archive import Archive
 from models_core.links.audience import Audience, audience_gains, fit_audience
 from models_core.links.corpus import Corpus
 from models_core.links.examples import Example, Examples, split
-from models_core.links.features import GROUPS, WITHOUT_TOPICS, Features, as_table
+from models_core.links.features import GROUPS, WITHOUT_TOPICS, Describer, Features, as_table
 from models_core.links.metrics import SIGNIFICANT, p_value
 from models_core.links.model import LinkModel
 from models_core.links.pages import Floats
@@ -20,15 +22,22 @@ from models_core.links.trees import Ranker, fit_trees, predict_pages
 Progress = Callable[[int, int], object]
 
 PRIOR_CLICKS = 2.0 ** np.arange(1, 8.1, 0.5)
+FINE_STEPS = 3
+
+
+class Plan(NamedTuple):
+    groups: Sequence[str]
+    rounds: int
+    prior_clicks: float
 
 
 def train(corpus: Corpus, examples: Examples, progress: Progress = lambda *_: None) -> LinkModel:
     pages = examples.pages
     describer = fit_describer(corpus, pages)
     progress(1, 4)
-    features = describe_pages(corpus, describer, pages)
+    plan = rehearse(corpus, describer, pages)
     progress(2, 4)
-    ranker = fit_ranker(features, pages)
+    ranker = fit_ranker(describe_pages(corpus, describer, pages), pages, plan)
     progress(3, 4)
     archive = describer.archive
     suggester = fit_suggester(corpus, archive, pages, np.ones(len(corpus.texts), bool))
@@ -36,22 +45,25 @@ def train(corpus: Corpus, examples: Examples, progress: Progress = lambda *_: No
     return LinkModel(describer, ranker, suggester, audience, examples.reach)
 
 
-def fit_ranker(features: Features, pages: list[Example]) -> Ranker:
-    """A fifth of the pages settle whether topics help, how many trees there are, and how far to
-    trust them."""
+def rehearse(corpus: Corpus, describer: Describer, pages: list[Example]) -> Plan:
+    """Tries the trees on a fifth of the pages, whose clicks no other page's features hold."""
     kept, held = split(pages, 0)
-    rows = np.repeat([page.row for page in pages], [len(page.clicks) for page in pages])
-    is_held = np.isin(rows, [page.row for page in held])
+    describer = replace(describer, archive=Archive.of(corpus, kept))
+    known, tested = (describe_pages(corpus, describer, part) for part in (kept, held))
 
-    def try_out(groups: Sequence[str]) -> tuple[float, Sequence[str], int, float]:
-        table = as_table(features, groups)
-        trees = fit_trees(table[~is_held], kept, held_out=(table[is_held], held))
-        predicted = predict_pages(trees, table[is_held], [len(page.clicks) for page in held])
-        loss = trees.best_score["valid_0"]["loss"]
-        return loss, groups, trees.current_iteration(), _likeliest_prior(predicted, held)
+    def try_out(groups: Sequence[str]) -> tuple[float, Plan]:
+        table = as_table(tested, groups)
+        trees = fit_trees(as_table(known, groups), kept, held_out=(table, held))
+        predicted = predict_pages(trees, table, [len(page.clicks) for page in held])
+        plan = Plan(groups, trees.current_iteration(), _likeliest_prior(predicted, held))
+        return trees.best_score["valid_0"]["loss"], plan
 
-    _, groups, rounds, prior_clicks = min(map(try_out, (GROUPS, WITHOUT_TOPICS)))
-    return Ranker(fit_trees(as_table(features, groups), pages, rounds), groups, prior_clicks)
+    return min(map(try_out, (GROUPS, WITHOUT_TOPICS)))[1]
+
+
+def fit_ranker(features: Features, pages: list[Example], plan: Plan) -> Ranker:
+    trees = fit_trees(as_table(features, plan.groups), pages, plan.rounds, steps=FINE_STEPS)
+    return Ranker(trees, plan.groups, plan.prior_clicks)
 
 
 def validated_audience(corpus: Corpus, archive: Archive, pages: list[Example]) -> Audience | None:

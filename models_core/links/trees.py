@@ -14,18 +14,18 @@ from models_core.links.pages import Floats
 # One thread: on a busy host, OpenMP's waiting costs far more than a second thread gives.
 SETTINGS = {"num_threads": 1, "verbose": -1, "force_col_wise": True, "max_bin": 63, "seed": 0}
 _RANKING = SETTINGS | {
-    "learning_rate": 0.08,
     "num_leaves": 48,
     "extra_trees": True,
     "min_data_in_leaf": 10,
     "min_sum_hessian_in_leaf": 0.5,
     "lambda_l2": 2,
-    "feature_fraction": 0.25,
+    "feature_fraction": 0.2,
     "metric": "none",
     "feature_pre_filter": False,
 }
-MOST_ROUNDS = 500
-PATIENCE = 30
+LEARNING_RATE = 0.15
+MOST_ROUNDS = 300
+PATIENCE = 25
 
 
 class Ranker(NamedTuple):
@@ -71,8 +71,10 @@ def fit_trees(
     examples: Sequence[Example],
     rounds: int = MOST_ROUNDS,
     held_out: tuple[Table, Sequence[Example]] | None = None,
+    steps: int = 1,
 ) -> lightgbm.Booster:
-    """With `held_out`, it stops when more trees no longer help there."""
+    """With `held_out`, it stops when more trees no longer help there. Each round is taken in
+    so many smaller `steps`, which is slower and a little better."""
     data = lightgbm.Dataset(table, np.zeros(len(table)), params=_RANKING)
     stopping: dict[str, Any] = {}
     if held_out:
@@ -83,8 +85,11 @@ def fit_trees(
             "feval": Choices(held_out[1]).loss,
             "callbacks": [lightgbm.early_stopping(PATIENCE, verbose=False)],
         }
-    settings = _RANKING | {"objective": Choices(examples).derivatives}
-    return lightgbm.train(settings, data, rounds, **stopping)
+    settings = _RANKING | {
+        "objective": Choices(examples).derivatives,
+        "learning_rate": LEARNING_RATE / steps,
+    }
+    return lightgbm.train(settings, data, rounds * steps, **stopping)
 
 
 def predict_pages(trees: lightgbm.Booster, table: Table, sizes: Sequence[int]) -> list[Floats]:

@@ -12,7 +12,7 @@ from models_core.links.interest import blend, first_links_first
 from models_core.links.naive_bayes import naive_bayes_scores
 from models_core.links.pages import Floats
 from models_core.links.tables import describe_pages
-from models_core.links.training import fit_ranker
+from models_core.links.training import fit_ranker, rehearse
 from models_core.links.trees import fit_trees, predict_pages
 
 PAPER = "anchor+destination_topics+source_topics+transition_topics"
@@ -51,10 +51,11 @@ Trials = dict[tuple[str, str], list[Trial]]
 def rank_held_out(
     corpus: Corpus, describer: Describer, kept: list[Example], held: list[Example]
 ) -> Trials:
-    """The served ranker is fitted as training fits it; the others take its number of trees."""
+    """The served ranker is fitted as training fits it; the others take its rounds, coarsely."""
     known, tested = (describe_pages(corpus, describer, pages) for pages in (kept, held))
     sizes = [len(page.clicks) for page in held]
-    ranker = fit_ranker(known, kept)
+    plan = rehearse(corpus, describer, kept)
+    ranker = fit_ranker(known, kept, plan)
     served = ranker.predict(tested, sizes)
     rankings = {
         ("served", ""): served,
@@ -63,9 +64,7 @@ def rank_held_out(
         ("baselines", "first_links"): list(map(first_links_first, sizes)),
     }
     for name, groups in FEATURE_SETS.items():
-        trees = ranker.trees
-        if groups != list(ranker.groups):
-            trees = fit_trees(as_table(known, groups), kept, trees.current_iteration())
+        trees = fit_trees(as_table(known, groups), kept, plan.rounds)
         rankings["feature_sets", name] = predict_pages(trees, as_table(tested, groups), sizes)
     for group in GROUPS:
         scores = naive_bayes_scores(known[group], kept, tested[group])
