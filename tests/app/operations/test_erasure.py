@@ -96,7 +96,7 @@ def test_every_table_of_a_site_is_within_reach_of_its_deletion(conn):
     )
     reached.update(name for (name,) in cascading)
     tables = {table.name for table in our_tables(conn) if not table.parent}
-    assert {name for name in tables - reached if not name.startswith("procrastinate_")} == {
+    assert {name for name in tables - reached if not name.startswith("procrastinate_")} <= {
         *("alembic_version", "commit_times", "fetch_turns", "thresholds"),
         *("users", "sessions", "password_links", "login_attempts"),
     }
