@@ -15,7 +15,6 @@ from models_core.engagement.targets import BOUNCE, SHALLOW, TARGETS
 
 Standing = Literal["read_deeply_seldom_written", "often_written_little_read"]
 
-TYPICAL_ARTICLES = 3
 NOTABLE_LIFT = 0.1
 FEWEST_ARTICLES = 3
 
@@ -44,19 +43,18 @@ def list_topics(conn: Connection, site: Site) -> TopicList:
     served = require_model(conn, site)
     model, target = served.model, served.model.main_target
     archive = model.predictor.archive
-    profiles, shares = archive.topic_outcomes(), archive.topics.mean(axis=0, dtype=float)
+    profiles, shares = archive.topic_outcomes, archive.topics.mean(axis=0, dtype=float)
     lifts = profiles[:, target] / (archive.usual[target] or np.nan) - 1
     if target in (BOUNCE, SHALLOW):
         lifts = -lifts
-    is_main = archive.topics == archive.topics.max(axis=1, keepdims=True, initial=0)
-    typical = model.keys[np.argsort(-archive.topics.T)[:, :TYPICAL_ARTICLES]]
+    typical = model.keys[archive.typical]
     articles = articles_by_key(conn, site, typical.ravel().tolist())
     topics = [
         Topic(
             id=topic,
             words=words,
             share=shares[topic],
-            articles=(count := is_main[:, topic].sum()),
+            articles=(count := archive.topic_sizes[topic]),
             profile=Profile.of(profiles[topic]),
             lift=or_null(lifts[topic]),
             standing=_standing(lifts[topic], shares[topic] * len(shares), count),

@@ -1,6 +1,7 @@
 """Trains a site's engagement model, and puts it in service unless it is worse than the last."""
 
 import numpy as np
+from numpy.typing import NDArray
 from pydantic import BaseModel, Field
 
 from app.accounts.sites import Site
@@ -17,7 +18,7 @@ from models_core.engagement.validation import Progress
 
 # Refitting alone moves the skill about this much, and of two equals the newer knows more.
 TIE = 0.01
-REAL_SKILL = 0.05
+REAL_SKILL = 0.1
 # On n articles, luck explains less than this many nths of the variance.
 LUCK = 10
 
@@ -63,8 +64,11 @@ def _refusal(served: Served, former: Floats, new: Floats, outcomes: Outcomes) ->
             f"and version {served.version} explains {before:.0%}."
         )
     # Against scrambled figures any real model loses to their average, which proves nothing.
-    had_skill = any(_beats_chance(Score(**served.scores[target])) for target in TARGETS)
-    if had_skill and not (skills[:, 1] >= REAL_SKILL).any():
+    once = np.array(
+        [[served.scores[t][key] for t in TARGETS] for key in ("skill", "articles")], float
+    )
+    lost = _beats_chance(*once) & (skills[:, 0] < 0)
+    if lost.any() and not _beats_chance(skills[:, 1], outcomes.known.sum(axis=0)).any():
         return (
             f"It finds no link between the texts and their figures, and version {served.version} "
             "did. Check the latest import."
@@ -72,5 +76,5 @@ def _refusal(served: Served, former: Floats, new: Floats, outcomes: Outcomes) ->
     return None
 
 
-def _beats_chance(score: Score) -> bool:
-    return score.skill is not None and score.skill >= max(2 * REAL_SKILL, LUCK / score.articles)
+def _beats_chance(skill: Floats, n_articles: Floats) -> NDArray[np.bool_]:
+    return (skill >= REAL_SKILL) & (skill * n_articles >= LUCK)

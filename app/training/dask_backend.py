@@ -19,7 +19,7 @@ from app.base.errors import Unavailable
 WAIT_SECONDS = 10
 
 
-class DaskBackend(ParallelBackendBase):  # type: ignore[misc]
+class DaskBackend(ParallelBackendBase):
     supports_retrieve_callback = True
 
     def __init__(self, client: Any) -> None:

@@ -13,6 +13,7 @@ from models_core.engagement.targets import Floats, Outcomes, Rows
 from models_core.engagement.texts import Texts
 
 KEYWORDS = 48
+TYPICAL_ARTICLES = 3
 LEAST_SIMILARITY = 0.05
 
 
@@ -48,6 +49,17 @@ class Archive:
     def usual_words(self) -> int:
         return round(np.median(self.text_words))
 
+    @cached_property
+    def topic_sizes(self) -> Rows:
+        """For each topic, the articles whose main one it is."""
+        return (self.topics == self.topics.max(axis=1, keepdims=True, initial=0)).sum(axis=0)
+
+    @cached_property
+    def typical(self) -> Rows:
+        """Topics × the articles that are most about it."""
+        return np.argsort(-self.topics.T)[:, :TYPICAL_ARTICLES].copy()
+
+    @cached_property
     def topic_outcomes(self) -> Floats:
         """Topics × targets. Squared shares let the articles that are mostly about it speak."""
         return self.outcomes.means(self.topics.T.astype(float) ** 2)

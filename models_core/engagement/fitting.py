@@ -61,7 +61,7 @@ def fit_regression(features: Features, outcomes: Outcomes, choices: Choices) -> 
     scaler = _fit_scaler({name: g for name, g in features.groups.items() if name in choices})
     dense = np.column_stack([scaler.apply(features.groups), np.ones(len(outcomes.values))])
     dense_scales = _combinations(scaler, choices)
-    prior = CURVE_ODDS ** dense_scales[:, :-1][:, scaler.names == "curve"].any(axis=1)
+    prior = np.where(dense_scales[:, :-1] @ (scaler.names == "curve"), CURVE_ODDS, 1)
     word_scales = np.array(choices.get("words", [0]), float)
     scaled, weights = to_scale(outcomes.values), outcomes.weights
     centres = Outcomes(scaled, outcomes.views).means()

@@ -11,9 +11,10 @@ from models_core.engagement.targets import (
     READ_RATE,
     Floats,
     Outcomes,
+    Rows,
 )
 from models_core.engagement.texts import Texts
-from models_core.text.vocabulary import common_columns
+from models_core.text.vocabulary import common_columns, document_frequencies
 from models_core.topics.fitted import ProfileModel
 from models_core.topics.lda import LDA
 from models_core.topics.tune import Tune
@@ -41,9 +42,7 @@ def fit_topics(
 ) -> tuple[Topics, Groups]:
     """The topic models, and the training articles' features under them."""
     (content,) = np.nonzero(is_content)
-    columns = content[
-        common_columns(texts.counts[:, content], max_share=WIDEST_SPREAD, max_words=TOPIC_WORDS)
-    ]
+    columns = content[_topic_columns(texts.counts[:, content])]
     if not len(columns):
         return Topics(columns, None, []), {}
     counts = texts.counts[:, columns]
@@ -56,6 +55,15 @@ def fit_topics(
         return Topics(columns, lda, []), groups
     tunes, groups["tune"] = _cross_fit_tune(counts, sample, profiles, views, n_topics)
     return Topics(columns, lda, tunes), groups
+
+
+def _topic_columns(counts: csr_array) -> Rows:
+    """Without the words found nearly everywhere, unless the site writes with little else."""
+    is_widespread = document_frequencies(counts) > WIDEST_SPREAD * counts.shape[0]
+    is_narrow = 2 * counts.sum(axis=0)[is_widespread].sum() > counts.sum()
+    return common_columns(
+        counts, max_share=1 if is_narrow else WIDEST_SPREAD, max_words=TOPIC_WORDS
+    )
 
 
 def _sample_tokens(counts: csr_array, limit: int) -> csr_array:

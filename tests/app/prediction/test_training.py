@@ -70,6 +70,18 @@ def test_scrambled_figures_do_not_unseat_a_model(trained, load, run, client):
     assert version_in_service(client) == 1
 
 
+def test_skill_in_one_measure_alone_is_worth_keeping(load, run):
+    rows, others = simulate(60, 40), simulate(60, 40, seed=1)
+    noise = [
+        row | {name: other[name] for name in TARGETS}
+        for row, other in zip(rows, others, strict=True)
+    ]
+    load([row | {"dwell_seconds": len(row["text"]) / 5} for row in noise])
+    run("train", "engagement")
+    load(noise, ["history"])
+    assert "no link between the texts and their figures" in run("train", "engagement")
+
+
 def test_the_worker_trains_in_the_background_and_says_how_it_went(load, client, run_jobs):
     def train():
         (queued,) = client.post("/models/engagement/train").json()["trainings"]

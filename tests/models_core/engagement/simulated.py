@@ -1,5 +1,7 @@
 """A simulated site whose readers respond to subject, length and video, for tests and benchmarks."""
 
+from typing import Any
+
 import numpy as np
 from scipy.special import expit
 
@@ -18,7 +20,7 @@ def write(subject: str, n_words: int, rng: np.random.Generator) -> str:
     return " ".join(f"{subject if is_own else 'word'}{rank}" for is_own, rank in pairs)
 
 
-def simulate(n_articles: int, usual_words: int = 120, seed: int = 0) -> list[dict]:
+def simulate(n_articles: int, usual_words: int = 120, seed: int = 0) -> list[dict[str, Any]]:
     """Rows that import both as `articles` and as `history`."""
     rng = np.random.default_rng(seed)
     rows = []

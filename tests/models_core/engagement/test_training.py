@@ -168,6 +168,21 @@ def test_texts_with_no_word_in_common_are_predicted_from_their_length():
     assert Predictor.from_files(predictor.to_files()).topic_words == []
 
 
+def test_a_site_whose_every_word_is_in_most_articles_still_has_topics():
+    rng, words = np.random.default_rng(0), [s + end for s in ("goal", "rain") for end in "abcdef"]
+    rows = [
+        {
+            "title": "",
+            "text": " ".join(rng.choice(words, 200, p=np.repeat([share, 1 - share], 6) / 6)),
+            "views": 99,
+            "read_rate": share,
+        }
+        for share in [0.1, 0.9] * 16
+    ]
+    predictor, _ = train(*corpus_of(rows))
+    assert {topic[0][:4] for topic in predictor.topic_words if topic} == {"goal", "rain"}
+
+
 def test_copies_of_a_text_share_a_fold_and_count_once():
     rows = simulate(30)
     _, corpus = corpus_of(rows * 2)
