@@ -85,11 +85,11 @@ def add_up(
     columns = {column for _, read in keys.values() for column in read}
     layout = smallest_layout({*columns, *selection.columns, *(per_cell and CELL_COLUMNS)}, sums)
     names = [*sums, *per_cell]
-    rated = f"FILTER (standing <= {selection.last_rated_standing})"
+    rated = f"(standing <= {selection.last_rated_standing})::DOUBLE"
     outputs = {
         "page_views": "sum(sum_views)",
         "paywalled_views": f"sum(sum_views) FILTER (standing = {Standing.PAYWALLED})",
-        **{name: f"sum(sum_{name}) {rated}" for name in names},
+        **{name: f"sum(sum_{name} * {rated})" for name in names},
     }
 
     def ask(made: Statement, chunks: list[Chunk]) -> dict[str, Any]:
@@ -120,7 +120,9 @@ def _tables(
     made: Statement, chunks: list[Chunk], layout: str, needs_onward: bool
 ) -> list[tuple[str, Form]]:
     """Tables that hold each chunk once between them."""
-    summarised, settled, loose = [], [], []
+    summarised: list[Chunk] = []
+    settled: list[Chunk] = []
+    loose: list[Chunk] = []
     for chunk in chunks:
         if layout != FACTS and chunk.has_summaries and (chunk.is_settled or not needs_onward):
             summarised.append(chunk)

@@ -53,7 +53,7 @@ def first_day(conn: Connection, site: Site, article: Article, query: Query) -> F
 
     mine = add_up(conn, own, ["age_in_hours"], BASIC_SUMS)
     so_far = mine.regrouped(mine.keys["age_in_hours"], HOURS)["views"].cumsum()
-    theirs = add_up(conn, peers, ["article", "age_in_hours"], BASIC_SUMS)
+    theirs = add_up(conn, peers, ["article", "age_in_hours"], [])
     keys, rows = np.unique(surviving(conn, site, theirs.keys["article"]), return_inverse=True)
     cells = theirs.regrouped(rows * HOURS + theirs.keys["age_in_hours"], len(keys) * HOURS)
     curves = cells["views"].reshape(-1, HOURS).cumsum(axis=1)
@@ -77,5 +77,5 @@ def first_day(conn: Connection, site: Site, article: Article, query: Query) -> F
             for hour in range(HOURS)
         ],
         figures=Figures.of(mine.total()),
-        others=Figures.of(theirs.total()),
+        others=Figures.of(add_up(conn, peers, [], BASIC_SUMS).total()),
     )

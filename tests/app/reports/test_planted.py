@@ -1,6 +1,7 @@
 """Reports find what was planted, and are not misled by audience or by thin figures."""
 
 from datetime import UTC, datetime, time, timedelta
+from functools import partial
 
 from pytest import approx
 
@@ -80,10 +81,12 @@ def test_live_places_each_reader(site, client, conn):
     def reading(y, **fields):
         return beacon([(0, 3), (y, 2)], **{"end": 0, "id": "a1"} | fields)
 
+    # Dated ahead, so that none falls silent on a slow machine.
+    send = partial(count, site, at=datetime.now(UTC) + timedelta(minutes=10))
     silent = reading(0)
-    count(site, reading(0), reading(950), reading(3300), silent, beacon(id="a1"), country="GB")
-    count(site, reading(950, ref="https://www.google.com/"), device=Device.MOBILE)
-    count(site, reading(0, path="/b2", id="b2"), reading(0, path="/", id="", kind="page"))
+    send(reading(0), reading(950), reading(3300), silent, beacon(id="a1"), country="GB")
+    send(reading(950, ref="https://www.google.com/"), device=Device.MOBILE)
+    send(reading(0, path="/b2", id="b2"), reading(0, path="/", id="", kind="page"))
     conn.execute("UPDATE open_views SET seen_at = '2020-01-01' WHERE view = %s", [silent["view"]])
 
     reply = client.get("/reports/live").json()

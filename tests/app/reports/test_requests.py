@@ -94,13 +94,18 @@ def test_exports_hold_what_was_sent(london, monkeypatch, file_format):
     for query in ({}, random_query(Random(file_format), london)):
         views = sorted(chosen(london, query), key=lambda view: (view.at, view.beacon["view"]))
         assert [
-            (row["view"], row["article"] or None, row["campaign"], float(row["dwell_seconds"]))
+            (
+                row["view"],
+                row["article"] or None,
+                row["campaign"] or None,
+                float(row["dwell_seconds"]),
+            )
             for row in download("views")
         ] == [
             (
                 view.beacon["view"],
                 view.article,
-                as_text if view.campaign == "=sum(1)" else view.campaign or none(file_format),
+                as_text if view.campaign == "=sum(1)" else view.campaign,
                 view.measured["dwell_seconds"],
             )
             for view in views
@@ -117,10 +122,6 @@ def test_exports_hold_what_was_sent(london, monkeypatch, file_format):
             assert sum(int(row["views"]) for row in rows) == sum(
                 len(names(london, view, dimension)) for view in rated(views, query)
             )
-
-
-def none(file_format):
-    return "" if file_format == "csv" else None
 
 
 def test_an_export_reads_a_batch_at_a_time_and_holds_no_transaction(london, monkeypatch):
