@@ -16,11 +16,12 @@ from app.base.database import Connection, Lock, database_url, lock, transaction
 from app.collect.inbox import SHARDS
 from app.pageviews.changes import save_views
 from app.pageviews.views import lock_views
-from app.pageviews.worker import STALL_SECONDS
 from app.training.cluster import parallel
 
 # Small, because the worker may be waiting for the same articles' sums.
 BATCH_VIEWS = 2000
+# Longer than the worker's, which tries again where this would fail its command or job.
+STALL_SECONDS = 120
 
 _OUTDATED = "FROM views WHERE site_id = %s AND thresholds_id <> %s AND trace IS NOT NULL"
 

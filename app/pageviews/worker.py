@@ -18,6 +18,7 @@ from app.pageviews.open_views import OpenView, absorb_inbox, close_views, silent
 from app.pageviews.set_aside import put_aside
 
 BATCH_BEACONS = 20_000
+SMALLEST_BATCH = 500
 PAUSE_SECONDS = 0.5
 # Looking for silent views reads the whole table of open ones.
 SILENCE_CHECK_SECONDS = 1.5
@@ -30,16 +31,18 @@ def count_views(stop: threading.Event) -> None:
     """Run until `stop` is set, through any outage of the database."""
     silence_checked = vacuumed = evicted = 0.0
     failing = unvacuumed = False
+    limit = BATCH_BEACONS
     while not stop.is_set():
-        started, work = time.monotonic(), 0
+        started, is_behind = time.monotonic(), False
         try:
             if started - evicted >= STALL_SECONDS / 4:
                 with transaction(patience=STALL_SECONDS) as conn:
                     evict_stalled(conn, STALL_SECONDS)
                 evicted = started
             look_for_silence = started - silence_checked >= SILENCE_CHECK_SECONDS
-            work = drain_batch(look_for_silence=look_for_silence)
-            if look_for_silence and work < BATCH_BEACONS:
+            work = drain_batch(limit, look_for_silence=look_for_silence, patience=STALL_SECONDS)
+            is_behind, limit = work == limit, min(2 * limit, BATCH_BEACONS)
+            if look_for_silence and not is_behind:
                 silence_checked = started
             unvacuumed = unvacuumed or work > 0
             if unvacuumed and started - vacuumed >= VACUUM_SECONDS:
@@ -49,23 +52,26 @@ def count_views(stop: threading.Event) -> None:
         except Exception as error:
             if not failing:
                 log.error("Counting views has paused", exc_info=error)
-            failing = True
-        if work < BATCH_BEACONS:
+            # On a starved machine, a full batch might run out of time or memory at every try.
+            failing, limit = True, max(limit // 4, SMALLEST_BATCH)
+        if not is_behind:
             stop.wait(PAUSE_SECONDS)
 
 
 def drain() -> None:
     """Count all that is waiting now."""
-    while drain_batch():
+    while drain_batch(BATCH_BEACONS):
         pass
 
 
-def drain_batch(*, look_for_silence: bool = True) -> int:
+def drain_batch(
+    limit: int = BATCH_BEACONS, *, look_for_silence: bool = True, patience: float | None = None
+) -> int:
     """One transaction's work. Returns how many beacons and silent views it dealt with."""
-    with transaction(patience=STALL_SECONDS) as conn:
+    with transaction(patience=patience) as conn:
         # The queue tables fill and empty by the second, so their statistics always mislead.
         conn.execute("SET LOCAL jit = off; SET LOCAL work_mem = '64MB'")
-        room = BATCH_BEACONS
+        room = limit
         emptied: list[int] = []
         views: list[OpenView] = []
         for shard in random.sample(range(SHARDS), SHARDS):
@@ -89,7 +95,7 @@ def drain_batch(*, look_for_silence: bool = True) -> int:
                 _count_or_set_aside(conn, sites[site_id], list(of_site.values()))
             else:
                 close_views(conn, site_id, list(of_site.values()))
-    return BATCH_BEACONS - room
+    return limit - room
 
 
 def _try_lock(conn: Connection, shard: int) -> bool:
@@ -103,7 +109,7 @@ def _count_or_set_aside(conn: Connection, site: Site, views: Sequence[OpenView])
         with conn.transaction():
             count(conn, site, views)
     except Exception as error:
-        if _is_passing(error):
+        if conn.closed or _is_passing(error):
             raise
         if len(views) == 1:
             put_aside(conn, views[0], error)

@@ -4,8 +4,12 @@ python -m benchmarks.load [idle] [collector] [overload] [storage] [spread] [hot]
 """
 
 import argparse
+import socket
 import sys
 import time
+from itertools import islice
+
+import httpx
 
 from benchmarks.load.installation import free_port, installation, running, serving, wait_for_port
 from benchmarks.load.meters import Cpu, memory_mb
@@ -34,7 +38,7 @@ def main() -> None:
     for part in options.parts:
         with installation() as token:
             if part == "idle":
-                idle()
+                idle(token)
             elif part == "collector":
                 collector(spread, yardstick)
             elif part == "overload":
@@ -48,12 +52,25 @@ def main() -> None:
                 pipeline(traffic, token, yardstick, options.times * yardstick, options.seconds)
 
 
-def idle() -> None:
+def idle(token: str) -> None:
+    traffic = Traffic(articles=10, readings=10, front_share=0)
     started = time.monotonic()
-    with serving() as (server, _):
+    with serving() as (server, port):
         print(f"Idle serve: ready in {time.monotonic() - started:.2f} s (target: 2 s)")
         time.sleep(65)  # Past the first jobs that run each minute.
         print(f"  {memory_mb(server.pid):.0f} MB with its worker (target: 200)")
+        headers = {"Authorization": f"Bearer {token}"}
+        with httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers) as client:
+            waits = []
+            for views, request in enumerate(islice(traffic.last_beacons(), 10)):
+                with socket.create_connection(("127.0.0.1", port)) as wire:
+                    wire.sendall(request.data)
+                    assert b" 204 " in wire.recv(1000)
+                sent = time.monotonic()
+                while client.get("/reports/totals").json()["figures"]["views"] == views:
+                    time.sleep(0.05)
+                waits.append(time.monotonic() - sent)
+        print(f"  an ended view is in the reports in {max(waits):.1f} s at most (target: 2 s)")
 
 
 def textbook(traffic: Traffic) -> float:

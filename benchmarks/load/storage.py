@@ -33,10 +33,11 @@ def storage() -> None:
         with transaction() as conn:
             deliver(conn, rows)
         drain()
+        if (batch + 1) % (BATCHES_A_DAY // 2) == 0:
+            settle_site(site.id)  # As the job that merges chunks would.
         if batch % 4 == 3:
             with connect(autocommit=True) as conn:
                 conn.execute("VACUUM")  # As autovacuum would in those hours.
-    settle_site(site.id)
     grown = table_bytes("") - before - table_bytes(QUEUE_TABLES)
     parts = ", ".join(f"{name} {size / views:.0f}" for name, size in grown.most_common(4))
     print(f"Storage: {grown.total() / views:.0f} bytes an article view (target: 600): {parts}")
