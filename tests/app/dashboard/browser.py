@@ -1,0 +1,47 @@
+"""A tab that fails its test on a script error, a blocked resource or a foreign request."""
+
+from contextlib import contextmanager
+
+from axe_playwright_python.sync_playwright import Axe
+
+from app.accounts.sessions import SESSION_COOKIE
+from tests.beacons import BROWSER
+
+NARROW_AND_DARK = {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"}
+
+
+@contextmanager
+def tab(chromium, url, session=None, **options):
+    faults = []
+
+    def check_request(request):
+        if not request.url.startswith(f"{url}/"):
+            faults.append(request.url)
+
+    def check_message(message):
+        # A refusal that a form shows to its user is logged too.
+        if message.type == "error" and "status of 4" not in message.text:
+            faults.append(message.text)
+
+    with chromium.new_context(base_url=url, user_agent=BROWSER, **options) as context:
+        if session:
+            context.add_cookies([{"name": SESSION_COOKIE, "value": session, "url": url}])
+        page = context.new_page()
+        page.on("request", check_request)
+        page.on("console", check_message)
+        page.on("pageerror", faults.append)
+        page.on("dialog", lambda dialog: dialog.accept())
+        yield page
+    assert faults == []
+
+
+def flaws(page):
+    """Serious findings of axe-core, and a page that is wider than its screen."""
+    found = [
+        f"{page.url}: {violation['id']} in {violation['nodes'][0]['html'][:200]}"
+        for violation in Axe().run(page).response["violations"]
+        if violation["impact"] in ("serious", "critical")
+    ]
+    if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
+        found.append(f"{page.url}: scrolls sideways")
+    return found
