@@ -6,10 +6,8 @@ the detection, so the odd ones are reported apart.
 
 import os
 import statistics
-import time
 from contextlib import closing
 from pathlib import Path
-from typing import NamedTuple
 
 import trafilatura
 
@@ -18,45 +16,27 @@ from tests.tracker.real_pages import GOOD_F1, load_pages, text_seen, visit, word
 from tests.tracker.site import Site
 
 
-class Result(NamedTuple):
-    f1: float
-    cpu_ms: float
-
-
-def run_tracker(pages: list[dict[str, str]]) -> list[Result]:
-    """The time is that of all the tracker's scripts, from loading to the first beacon."""
-    results = []
+def run_tracker(pages: list[dict[str, str]]) -> list[str]:
     with launch_chromium() as browser, closing(Site()) as news:
-        for page in pages:
-            with closing(Reader(browser, fake_clock=False)) as reader:
-                devtools = reader.context.new_cdp_session(reader.page)
-                devtools.send("Performance.enable", {"timeDomain": "threadTicks"})
-                beacon = visit(reader, news, page["html"])
-                metrics = devtools.send("Performance.getMetrics")["metrics"]
-            seconds = next(each["value"] for each in metrics if each["name"] == "ScriptDuration")
-            f1 = word_f1(text_seen(beacon, page["html"]), page["body_text"])
-            results.append(Result(f1, seconds * 1000))
-    return results
+        reader = Reader(browser, fake_clock=False)
+        return [text_seen(visit(reader, news, page["html"]), page["html"]) for page in pages]
 
 
-def run_trafilatura(page: dict[str, str]) -> Result:
-    started = time.process_time()
-    text = trafilatura.extract(page["html"], include_comments=False) or ""
-    cpu_ms = (time.process_time() - started) * 1000
-    return Result(word_f1(text, page["body_text"]), cpu_ms)
+def run_trafilatura(pages: list[dict[str, str]]) -> list[str]:
+    return [trafilatura.extract(page["html"], include_comments=False) or "" for page in pages]
 
 
-def report(name: str, results: list[Result]) -> None:
-    for part, rows in ("even", results[::2]), ("odd", results[1::2]), ("all", results):
-        scores, times = zip(*rows, strict=True)
+def report(name: str, texts: list[str], pages: list[dict[str, str]]) -> None:
+    f1s = [word_f1(text, page["body_text"]) for text, page in zip(texts, pages, strict=True)]
+    for part, scores in ("even", f1s[::2]), ("odd", f1s[1::2]), ("all", f1s):
         print(
             f"{name:12} {part:4}  F1 over {GOOD_F1}: {sum(f1 > GOOD_F1 for f1 in scores)}"
-            f"/{len(rows)}  mean F1 {statistics.mean(scores):.3f}  "
-            f"CPU median {statistics.median(times):.1f} ms, most {max(times):.1f} ms"
+            f"/{len(scores)} (target: 90%)  mean F1 {statistics.mean(scores):.3f}",
+            flush=True,
         )
 
 
 if __name__ == "__main__":
     real_pages = load_pages(Path(os.environ["READGAUGE_TEST_DATA"]))
-    report("rg.js", run_tracker(real_pages))
-    report("trafilatura", [run_trafilatura(page) for page in real_pages])
+    report("rg.js", run_tracker(real_pages), real_pages)
+    report("trafilatura", run_trafilatura(real_pages), real_pages)
