@@ -14,7 +14,8 @@ from app.pageviews.views import Kind
 from app.reports.cache import Chunk
 from app.reports.engine import Statement, over_chunks
 from app.reports.facts import LENGTH_EDGES, Standing
-from app.reports.layouts import FACTS, ONWARD_SUMS, Form, smallest_layout, with_onward
+from app.reports.layouts import FACTS, ONWARD_SUMS, Form, smallest_layout
+from app.reports.onward import after_whole, with_onward
 from app.reports.selection import Selection
 
 Floats = NDArray[np.float64]
@@ -119,21 +120,24 @@ def add_up(
 def _tables(
     made: Statement, chunks: list[Chunk], layout: str, needs_onward: bool
 ) -> list[tuple[str, Form]]:
-    """Tables that hold each chunk once between them."""
+    """Tables whose rows add up to those of the chunks."""
     summarised: list[Chunk] = []
-    settled: list[Chunk] = []
+    netted: list[Chunk] = []
     loose: list[Chunk] = []
     for chunk in chunks:
-        if layout != FACTS and chunk.has_summaries and (chunk.is_settled or not needs_onward):
+        if layout != FACTS and chunk.has_summaries and (chunk.is_whole or not needs_onward):
             summarised.append(chunk)
         else:
-            (settled if chunk.is_settled else loose).append(chunk)
+            (netted if chunk.is_whole else loose).append(chunk)
     tables = []
     if summarised:
         tables.append((made.read(summarised, layout), Form.SUMMARY))
-    if settled:
-        tables.append((made.read(settled), Form.NETTED))
+    if netted:
+        tables.append((made.read(netted), Form.NETTED))
     if loose:
         facts = made.read_mixed(loose)
-        tables.append((with_onward(facts) if needs_onward else facts, Form.WEIGHTED))
+        if needs_onward:
+            overtaken = [chunk for chunk in chunks if chunk.is_whole and not chunk.is_settled]
+            facts = after_whole(made.read(overtaken), facts) if overtaken else with_onward(facts)
+        tables.append((facts, Form.WEIGHTED))
     return tables

@@ -28,13 +28,15 @@ class Chunk:
     day: date
     row_count: int
     has_summaries: bool
+    is_whole: bool
+    """It was merged from all that its day had, and holds the columns that depend on the day."""
     is_settled: bool
-    """It is its day's only chunk, and holds the columns that depend on the whole day."""
+    """It is whole, and still its day's only chunk."""
 
 
 def list_chunks(conn: Connection, site_id: int, first: date, last: date) -> list[Chunk]:
     rows = conn.execute(
-        """SELECT id::text, day, row_count, by_level IS NOT NULL AS has_summaries,
+        """SELECT id::text, day, row_count, by_level IS NOT NULL AS has_summaries, whole,
                   whole AND count(*) OVER (PARTITION BY day) = 1 AS is_settled
            FROM fact_chunks WHERE site_id = %s AND day BETWEEN %s AND %s""",
         [site_id, first, last],

@@ -8,7 +8,8 @@ from app.base.database import Connection, one, transaction
 from app.reports.cache import Chunk, make_cache_folder
 from app.reports.engine import Statement, over_chunks
 from app.reports.facts import COLUMNS
-from app.reports.layouts import FACTS, LEVEL_SUMS, SUMMARIES, Form, with_onward
+from app.reports.layouts import FACTS, LEVEL_SUMS, SUMMARIES, Form
+from app.reports.onward import with_onward
 
 COMPACT_DAY_JOB = "reports.compact_day"
 # Below this, summaries would be about as long as the facts.

@@ -12,14 +12,13 @@ from typing import Any, TypeVar
 from app.base.database import Connection
 from app.base.errors import Unavailable
 from app.reports.cache import Chunk, ChunkGone, discard, list_chunks, local_files
-from app.reports.facts import COLUMNS
+from app.reports.facts import FACT_COLUMNS
 from app.reports.layouts import FACTS
 
 Result = TypeVar("Result")
 
 MEMORY_LIMIT = "512MB"
 ATTEMPTS = 8
-FACT_COLUMNS = ", ".join(["views", *COLUMNS])
 
 
 @cache

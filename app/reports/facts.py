@@ -42,6 +42,7 @@ COLUMNS = {
     "interactions": "int32",
 }
 """Beside these, `views` is the row's weight: +1, or -1 to take back an earlier row."""
+FACT_COLUMNS = ", ".join(["views", *COLUMNS])
 
 
 class Standing(IntEnum):

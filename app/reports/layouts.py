@@ -4,12 +4,10 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
 
-from app.pageviews.sources import Source
 from app.reports.clock import QUARTER_SECONDS
 from models_core.reading import Level
 
 FACTS = "facts"
-ONWARD_WITHIN_MS = 3600 * 1000
 
 BASIC_SUMS = {
     "views": "1",
@@ -99,28 +97,3 @@ def smallest_layout(columns: Collection[str], sums: Collection[str]) -> str:
         if set(columns) <= set(summary.dimensions) and set(sums) <= set(summary.sums):
             return summary.name
     return FACTS
-
-
-def with_onward(facts: str) -> str:
-    """Whole days of facts with `followed` (the reader is known) and `went_on`.
-
-    A view went on if its reader's next article was another one, reached from within the site
-    within an hour. That depends on other rows, so only a day's last merge can store it.
-    """
-    return f"""(
-        WITH facts AS MATERIALIZED (FROM {facts})
-        SELECT facts.*, (facts.reader IS NOT NULL)::TINYINT AS followed,
-               (onward.reader IS NOT NULL)::TINYINT AS went_on
-        FROM facts LEFT JOIN (
-            SELECT day, reader, started_ms, id_prefix, article FROM (
-                SELECT day, reader, started_ms, id_prefix, article,
-                       bool_or(source = {Source.INTERNAL}) AS is_internal
-                FROM facts
-                WHERE article > 0 AND reader IN (
-                    SELECT reader FROM facts WHERE article > 0 AND source = {Source.INTERNAL})
-                GROUP BY ALL HAVING sum(views) > 0)
-            WINDOW visit AS (
-                PARTITION BY day, reader ORDER BY started_ms, is_internal, id_prefix, article)
-            QUALIFY lead(is_internal) OVER visit AND lead(article) OVER visit <> article
-                AND lead(started_ms) OVER visit - started_ms <= {ONWARD_WITHIN_MS}
-        ) AS onward USING (day, reader, started_ms, id_prefix, article))"""

@@ -92,6 +92,7 @@ class Newsroom:
         self._merge_chunks(self.days[:5], settle=True)
         self._merge_articles("a11")
         self._visits(40)
+        self._go_on(30)
         self._resume(30)
         self._merge_chunks(self.days[:3], settle=True)
         self._merge_chunks(self.days[3:4], settle=False)
@@ -122,6 +123,14 @@ class Newsroom:
                 self.views.append(self._view(number, at, reader, *origin))
                 at += timedelta(seconds=random.choice([20, 300, 3600, 3601]))
         self._send(self.views[first:])
+
+    def _go_on(self, count):
+        """Readers whose visit has been merged open one more article."""
+        known = [view for view in self.views if view.reader and view.article not in (None, "a1")]
+        for view in self.random.sample(known, count):
+            at = view.at + timedelta(seconds=7)
+            self.views.append(self._view(self.random.randint(2, 9), at, view.reader, *WITHIN_SITE))
+        self._send(self.views[-count:])
 
     def _view(self, number, at, reader, url, source, referrer):
         random = self.random
