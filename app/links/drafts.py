@@ -63,6 +63,7 @@ def draft_links(conn: Connection, site: Site, draft: LinkDraft) -> DraftLinks:
         newest = newest_articles(conn, site, int(model.archive.profiles["key"][-1]), MOST_FRESH)
         fresh = served.model.fresh_profiles(conn, site, list((targets | newest).values()))
         [source] = model.archive.lexicon.profiles([text])
+        source["section"] = source["section"] or model.archive.likely_section(source)
         shares = model.predict(text, source, fresh)
         proposals = model.suggester.suggest(Draft(source, free.codes, barred), draft.limit, fresh)
     else:

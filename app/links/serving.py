@@ -84,4 +84,4 @@ def model_in_service(conn: Connection, site: Site) -> Served | None:
 
 
 def model_name(served: Served | None) -> LinkModelName | None:
-    return served and LinkModelName(version=served.version, trained_at=served.trained_at)
+    return LinkModelName.model_validate(served, from_attributes=True) if served else None

@@ -68,6 +68,10 @@ class Archive:
             profiles[rows >= 0] = known[rows[rows >= 0]]
         return profiles
 
+    def likely_section(self, source: Any) -> int:
+        sections, each = np.unique(self._sections, return_inverse=True)
+        return int(sections[np.bincount(each, self.kin(source)[-1]).argmax()])
+
     def kin(self, source: Any) -> list[NDArray[Any]]:
         """Ways to weigh the pages: all alike, by section, and by likeness to `source`."""
         likeness = self._vectors @ source["vector"]

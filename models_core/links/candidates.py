@@ -97,7 +97,7 @@ def _sums(value_of: Any, codes: Codes, starts: Rows, ends: Rows) -> Floats:
     """Over the words of each phrase."""
     places = starts[:, None] + np.arange((ends - starts).max(initial=0))
     rows, columns = np.nonzero(places < ends[:, None])
-    return np.bincount(rows, value_of(codes[places[rows, columns]]), len(starts))
+    return np.bincount(rows, value_of(codes[places[rows, columns]]), len(starts)).astype(float)
 
 
 def _best_for_phrase(matches: Matches, values: Floats) -> Floats:

@@ -27,7 +27,8 @@ class Corpus:
 
 def read_corpus(pages: Iterable[Page]) -> Corpus:
     """The pages come in the order of their keys, and are not kept."""
-    texts, samples = [], []
+    texts = []
+    samples: list[str] = []
     for page in pages:
         texts.append(read(page))
         if len(samples) < PAGES_FOR_STOP_WORDS and page.paragraphs:
@@ -57,4 +58,6 @@ def _content_words(texts: Sequence[Text], stop_codes: Codes) -> Lexicon:
     size = np.clip(np.count_nonzero(spread > 1), 1, MOST_WORDS)
     kept = np.sort(np.argsort(-spread, kind="stable")[:size])
     rarity = np.log((len(texts) + 1) / (spread[kept] + 0.5))
-    return Lexicon(codes[kept], rarity, stop_codes, np.zeros((size, DIMENSIONS), np.float16))
+    return Lexicon(
+        codes[kept].astype(np.uint32), rarity, stop_codes, np.zeros((size, DIMENSIONS), np.float16)
+    )

@@ -42,6 +42,9 @@ class Matches(NamedTuple):
     lengths: Rows
     mentions: Rows
 
+    def joined(self, other: "Matches") -> "Matches":
+        return self._make(map(np.concatenate, zip(self, other, strict=True)))
+
     def take(self, rows: NDArray[Any]) -> "Matches":
         return Matches(*(column[rows] for column in self))
 

@@ -51,8 +51,7 @@ class Suggester:
         """`fresh` holds the pages that came or changed after training."""
         matches = self.phrases.match(draft.codes)
         if fresh is not None and len(fresh):
-            more = self._match_fresh(draft, fresh)
-            matches = Matches(*map(np.concatenate, zip(matches, more, strict=True)))
+            matches = matches.joined(self._match_fresh(draft, fresh))
         if counted is None:
             counted = self.archive.profiles["key"] != draft.profile["key"]
         matches, table, odds = find_candidates(self.archive, draft, matches, counted, fresh)

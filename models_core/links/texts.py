@@ -40,13 +40,14 @@ def read(page: Page) -> Text:
 
 
 def _positions(page: Page, grouped: list[list[Anchor]], names: list[str]) -> Floats:
-    # The extra, empty paragraph holds the links of a page that is all pictures.
+    # The extra, empty paragraph holds the links of a page whose text is unknown.
     sizes = [*map(len, page.paragraphs), 0]
     before = [0, *accumulate(sizes)]
     neighbours = Counter(anchor.paragraph for anchor in page.anchors)
     rows = []
     for rank, (links, name) in enumerate(zip(grouped, names, strict=True)):
         _, _, paragraph, start = links[0]
+        paragraph = min(paragraph, len(page.paragraphs))
         size, offset = sizes[paragraph] + 1, before[paragraph] + start
         rows.append(
             (

@@ -1,6 +1,7 @@
 """Fits a site's link model."""
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import replace
 from typing import NamedTuple
 
@@ -17,12 +18,12 @@ from models_core.links.model import LinkModel
 from models_core.links.pages import Floats
 from models_core.links.suggester import fit_suggester
 from models_core.links.tables import describe_pages, fit_describer
-from models_core.links.trees import Ranker, fit_trees, predict_pages
+from models_core.links.trees import FITS_AT_ONCE, Ranker, fit_trees, predict_pages
 
 Progress = Callable[[int, int], object]
 
 PRIOR_CLICKS = 2.0 ** np.arange(1, 8.1, 0.5)
-FINE_STEPS = 3
+FINE_STEPS = 2
 
 
 class Plan(NamedTuple):
@@ -58,7 +59,8 @@ def rehearse(corpus: Corpus, describer: Describer, pages: list[Example]) -> Plan
         plan = Plan(groups, trees.current_iteration(), _likeliest_prior(predicted, held))
         return trees.best_score["valid_0"]["loss"], plan
 
-    return min(map(try_out, (GROUPS, WITHOUT_TOPICS)))[1]
+    with ThreadPoolExecutor(FITS_AT_ONCE) as pool:
+        return min(pool.map(try_out, (GROUPS, WITHOUT_TOPICS)))[1]
 
 
 def fit_ranker(features: Features, pages: list[Example], plan: Plan) -> Ranker:

@@ -14,18 +14,20 @@ from models_core.links.pages import Floats
 # One thread: on a busy host, OpenMP's waiting costs far more than a second thread gives.
 SETTINGS = {"num_threads": 1, "verbose": -1, "force_col_wise": True, "max_bin": 63, "seed": 0}
 _RANKING = SETTINGS | {
-    "num_leaves": 48,
+    "num_leaves": 64,
+    "max_depth": 8,
     "extra_trees": True,
     "min_data_in_leaf": 10,
-    "min_sum_hessian_in_leaf": 0.5,
-    "lambda_l2": 2,
-    "feature_fraction": 0.2,
+    "min_sum_hessian_in_leaf": 0.2,
+    "lambda_l2": 5,
+    "feature_fraction": 0.35,
     "metric": "none",
     "feature_pre_filter": False,
 }
 LEARNING_RATE = 0.15
 MOST_ROUNDS = 300
 PATIENCE = 25
+FITS_AT_ONCE = 2
 
 
 class Ranker(NamedTuple):

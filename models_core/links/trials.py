@@ -1,6 +1,7 @@
 """Ranks held-out pages in every way that the evaluation compares."""
 
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 from typing import NamedTuple
 
 import numpy as np
@@ -13,7 +14,7 @@ from models_core.links.naive_bayes import naive_bayes_scores
 from models_core.links.pages import Floats
 from models_core.links.tables import describe_pages
 from models_core.links.training import fit_ranker, rehearse
-from models_core.links.trees import fit_trees, predict_pages
+from models_core.links.trees import FITS_AT_ONCE, fit_trees, predict_pages
 
 PAPER = "anchor+destination_topics+source_topics+transition_topics"
 PAPER_WITHOUT_TRANSITIONS = "anchor+destination_topics+source_topics"
@@ -63,9 +64,14 @@ def rank_held_out(
         ("baselines", "random"): list(map(np.zeros, sizes)),
         ("baselines", "first_links"): list(map(first_links_first, sizes)),
     }
-    for name, groups in FEATURE_SETS.items():
+
+    def rank_by(groups: Sequence[str]) -> list[Floats]:
         trees = fit_trees(as_table(known, groups), kept, plan.rounds)
-        rankings["feature_sets", name] = predict_pages(trees, as_table(tested, groups), sizes)
+        return predict_pages(trees, as_table(tested, groups), sizes)
+
+    with ThreadPoolExecutor(FITS_AT_ONCE) as pool:
+        names = [("feature_sets", name) for name in FEATURE_SETS]
+        rankings.update(zip(names, pool.map(rank_by, FEATURE_SETS.values()), strict=True))
     for group in GROUPS:
         scores = naive_bayes_scores(known[group], kept, tested[group])
         rankings["naive_bayes", group] = np.split(scores, np.cumsum(sizes)[:-1])

@@ -162,6 +162,10 @@ def test_merged_articles_pool_their_clicks(site, upload, links, run_jobs):
     assert by_target(links(), "clicks") == {"a2": 9, "a3": 2}
 
 
+def test_any_time_and_country_may_be_asked_for(links):
+    assert links(time="0001-01-01T00:00:00+14:00", country="zz") == links()
+
+
 def test_another_site_sees_nothing(client_as):
     with transaction() as conn:
         site = add_site(conn, "other.example")

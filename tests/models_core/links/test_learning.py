@@ -12,6 +12,7 @@ from models_core.links.features import WITHOUT_TOPICS, as_table
 from models_core.links.model import LinkModel
 from models_core.links.pages import Anchor, History, Page
 from models_core.links.tables import describe_pages, fit_describer
+from models_core.links.texts import read
 from models_core.links.training import train
 
 STORIES = simulate_stories("news.example", 100)
@@ -66,6 +67,17 @@ def test_a_stored_model_serves_the_features_that_evaluation_tests(corpus, histor
     features = describe_pages(corpus, model.describer, cold)
     tested = model.ranker.predict(features, [PARAGRAPHS] * len(COLD))
     assert np.allclose(tested, predictions(loaded, corpus))
+
+
+def test_links_are_ranked_though_the_pages_text_is_unknown(corpus, model):
+    text = read(Page(anchors=[Anchor(1, "", 3, 10), Anchor("//other.example/", "this", 7, 0)]))
+    shares = model.predict(text, corpus.lexicon.profiles([text])[0])
+    assert (len(shares), shares.sum()) == (2, pytest.approx(1))
+
+
+def test_a_drafts_section_is_that_of_the_pages_like_it(corpus, model):
+    guesses = [model.archive.likely_section(profile) for profile in corpus.profiles]
+    assert guesses == corpus.profiles["section"].tolist()
 
 
 def test_a_pages_own_clicks_are_not_among_its_click_features(corpus, histories):
