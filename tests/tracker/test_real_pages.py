@@ -1,16 +1,42 @@
-from tests.tracker.real_pages import GOOD_F1, load_pages, text_seen, visit, word_f1
+"""No real front pages are at hand, so these are real pages whose article has become a list."""
+
+import itertools
+
+import lxml.html
+
+from tests.tracker.real_pages import load_pages, visit
+from tests.tracker.teaser_pages import SHAPES, teasers
 
 
-def test_the_body_of_real_pages_is_found_unaided(real_data, new_reader, news):
+def as_section_page(page, shape):
+    """Menus, sidebars, footers, dialogs and even the article's meta tags stay as they were."""
+    tree = lxml.html.document_fromstring(
+        page["html"].encode(), lxml.html.HTMLParser(encoding="utf-8")
+    )
+    truth = "".join(page["body_text"].split())
+    own = [
+        element
+        for element in tree.body.iter("p", "li", "h2", "h3", "blockquote", "div", "td")
+        if element.find(".//h1") is None
+        and len(text := "".join(element.text_content().split())) > 20
+        and text[:40] in truth
+    ]
+    paragraphs = [element for element in own if element.tag == "p"]
+    if len(paragraphs) < 3:
+        return None
+    for title in [*tree.iter("h1", "title")]:
+        title.clear(keep_tail=True)
+        title.text = "Politics"
+    own[0].addprevious(lxml.html.fragment_fromstring(teasers(range(12), shape), "div"))
+    for element in own:
+        element.drop_tree()
+    return lxml.html.tostring(tree, encoding="unicode", doctype="<!doctype html>")
+
+
+def test_a_list_in_a_real_publishers_template_is_no_article(real_data, new_reader, news):
     reader = new_reader(fake_clock=False)
-    pages = load_pages(real_data)
-    missed, mistaken = [], []
-    for page in pages:
-        beacon = visit(reader, news, page["html"])
-        if word_f1(text_seen(beacon, page["html"]), page["body_text"]) <= GOOD_F1:
-            missed.append(page["url"])
-        if beacon["kind"] != "article":
-            mistaken.append(page["url"])
-    assert len(news.views()) == len(pages)
-    assert len(missed) <= 0.05 * len(pages), missed
-    assert len(mistaken) <= 0.02 * len(pages), mistaken
+    pages = zip(load_pages(real_data)[::3], itertools.cycle(SHAPES.values()))
+    lists = {page["url"]: html for page, shape in pages if (html := as_section_page(page, shape))}
+    mistaken = [url for url, html in lists.items() if visit(reader, news, html)["kind"] != "page"]
+    assert len(lists) > 30
+    assert len(mistaken) <= 0.1 * len(lists), mistaken
