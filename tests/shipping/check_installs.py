@@ -86,7 +86,7 @@ def test_the_main_job(venv, home, tmp_path, programs):
     hidden = [] if programs == "the system's" else system_folders()
     hide = [word for folder in hidden for word in ("--tmpfs", folder)]
     readgauge = ["bwrap", "--dev-bind", "/", "/", *hide, venv / "bin/readgauge"]
-    env = {name: value for name, value in os.environ.items() if name.startswith("SSL_")}
+    env = {name: value for name, value in os.environ.items() if name.startswith(("SSL_", "LD_"))}
     env |= {"PATH": os.defpath, "HOME": str(home), "READGAUGE_FETCH_ARTICLES": "false"}
     here = {"env": env, "cwd": tmp_path}
     data = home / ".local/share/readgauge"
