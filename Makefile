@@ -26,7 +26,7 @@ lint: .venv/dev tracker_js/node_modules
 	$(BIN)/hadolint Dockerfile
 	cd tracker_js && npm run check
 
-# Writes docs/settings.md and docs/commands.md from the code.
+# Writes docs/settings.md, commands.md and routes.md from the code.
 docs: .venv/test
 	$(BIN)/python -m tests.shipping.reference
 

@@ -1,5 +1,6 @@
 """Writes the reference pages from the code. Run it with `make docs`."""
 
+from collections import defaultdict
 from enum import Enum
 
 import typer.main
@@ -7,6 +8,7 @@ import typer.main
 from app.base.cli import cli
 from app.base.features import feature_modules
 from app.base.settings import Settings, variable_of
+from app.server.api import create_api
 from tests import ROOT
 
 DOCS = ROOT / "docs"
@@ -82,7 +84,19 @@ def commands_page():
     return "\n".join(lines) + "\n"
 
 
-PAGES = {"settings.md": settings_page, "commands.md": commands_page}
+def routes_page():
+    by_tag = defaultdict(list)
+    for path, operations in create_api().openapi()["paths"].items():
+        for method, operation in operations.items():
+            [tag] = operation["tags"]
+            by_tag[tag].append(row(f"`{method.upper()} {path}`", operation["summary"]))
+    lines = ["# Routes", "", NOTICE, "", "[REST](rest.md) has the conventions and examples."]
+    for tag, rows in by_tag.items():
+        lines += ["", f"## {tag}", "", row("Route", "Summary"), "|---|---|", *rows]
+    return "\n".join(lines) + "\n"
+
+
+PAGES = {"settings.md": settings_page, "commands.md": commands_page, "routes.md": routes_page}
 
 if __name__ == "__main__":
     for name, page in PAGES.items():
