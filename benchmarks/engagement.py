@@ -7,8 +7,6 @@ It uses a throw-away installation.
 
 import argparse
 import json
-import os
-import subprocess
 import time
 from pathlib import Path
 from tempfile import NamedTemporaryFile
@@ -17,6 +15,7 @@ from typing import Any
 import httpx
 import numpy as np
 
+from benchmarks.commands import run_command
 from benchmarks.load.installation import installation, readgauge, serving
 from benchmarks.load.traffic import DOMAIN
 from tests.models_core.engagement.simulated import simulate, write
@@ -26,18 +25,8 @@ DRAFT_WORDS = 1000
 
 
 def run(*arguments: str, target: str = "") -> None:
-    start = time.perf_counter()
-    command = readgauge(*arguments, "--site", DOMAIN)
-    with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-        _, status, usage = os.wait4(process.pid, 0)
-    assert status == 0, f"{command} failed"
-    # A child's peak memory starts at this process's, which would hide that of an import.
-    memory = f", {usage.ru_maxrss // 1024} MB" if arguments[0] != "import" else ""
-    print(
-        f"{' '.join(arguments[:2])}: {time.perf_counter() - start:.1f} s, "
-        f"{usage.ru_utime + usage.ru_stime:.1f} s of CPU{memory}{target}",
-        flush=True,
-    )
+    cost = run_command(readgauge(*arguments, "--site", DOMAIN))
+    print(f"{' '.join(arguments[:2])}: {cost}{target}", flush=True)
 
 
 def milliseconds(client: httpx.Client, path: str, body: Any = None) -> float:

@@ -13,7 +13,6 @@ import gzip
 import json
 import os
 import re
-import subprocess
 import time
 from collections import defaultdict
 from collections.abc import Callable
@@ -30,6 +29,7 @@ from app.articles.store import store_articles
 from app.base.database import transaction
 from app.links.training import train_links
 from app.server.api import create_api
+from benchmarks.commands import run_command
 from benchmarks.links_site import simulate_beacons, simulate_stories
 from benchmarks.load.installation import installation, readgauge
 from benchmarks.load.traffic import DOMAIN
@@ -41,15 +41,9 @@ LINKS = 200
 
 
 def run(*arguments: object) -> tuple[float, float]:
-    """Prints and gives a command's seconds and its peak memory in MB."""
-    start = time.perf_counter()
-    command = subprocess.Popen(readgauge(*arguments, "--site", DOMAIN), stdout=subprocess.DEVNULL)
-    _, status, used = os.wait4(command.pid, 0)
-    if status:
-        raise SystemExit(status)
-    seconds, megabytes = time.perf_counter() - start, used.ru_maxrss / 1024
-    print(f"{arguments[0]} {arguments[1]:14} {seconds:5.1f} s, {megabytes:4.0f} MB")
-    return seconds, megabytes
+    cost = run_command(readgauge(*arguments, "--site", DOMAIN))
+    print(f"{arguments[0]} {arguments[1]:14} {cost}")
+    return cost.seconds, cost.megabytes
 
 
 def time_route(name: str, request: Callable[[], Any]) -> None:

@@ -1,7 +1,5 @@
 """Times the operator's commands on simulated views: `python -m benchmarks.operations [VIEWS]`."""
 
-import os
-import subprocess
 import sys
 import time
 from itertools import islice
@@ -18,6 +16,7 @@ from app.base.private_postgres.binaries import find_binaries
 from app.collect.inbox import deliver
 from app.collect.readers import Device
 from app.pageviews.worker import drain
+from benchmarks.commands import run_command
 from benchmarks.load.installation import installation, readgauge
 from benchmarks.load.traffic import DOMAIN, Traffic
 
@@ -52,16 +51,7 @@ def fill(views: int) -> None:
 
 
 def measure(label: str, command: list[str] | list[str | Path], runs: int = 1) -> None:
-    """The best wall time, and the CPU time of the command's own process."""
-    results = []
-    for _ in range(runs):
-        start = time.perf_counter()
-        with subprocess.Popen(command, stdout=subprocess.DEVNULL) as process:
-            _, status, used = os.wait4(process.pid, 0)
-        if status:
-            sys.exit(f"{label} failed.")
-        results.append((time.perf_counter() - start, used.ru_utime + used.ru_stime))
-    print(f"{label:<28}{min(results)[0]:7.2f} s{min(results)[1]:7.2f} s of CPU", flush=True)
+    print(f"{label:<28}{min(run_command(command) for _ in range(runs))}", flush=True)
 
 
 def main(views: int) -> None:

@@ -6,9 +6,6 @@ It uses a throw-away installation.
 """
 
 import argparse
-import os
-import subprocess
-import time
 from pathlib import Path
 from statistics import median
 from tempfile import TemporaryDirectory
@@ -20,6 +17,7 @@ from app.accounts.sites import add_site
 from app.accounts.tokens import create_token
 from app.base.database import transaction
 from app.server.api import create_api
+from benchmarks.commands import run_command
 from benchmarks.load.installation import installation, readgauge
 from benchmarks.quality_site import fill
 from tests.app.quality.study import simulated_study
@@ -36,15 +34,7 @@ PATHS = [
 
 
 def time_command(name: str, *arguments: object) -> None:
-    start = time.perf_counter()
-    command = subprocess.Popen(
-        readgauge(*arguments), stdout=subprocess.DEVNULL, stderr=subprocess.PIPE
-    )
-    _, status, used = os.wait4(command.pid, 0)
-    seconds, complaint = time.perf_counter() - start, command.communicate()[1]
-    if status:
-        raise SystemExit(complaint.decode())
-    print(f"{name:44} {seconds:6.1f} s, {used.ru_utime + used.ru_stime:5.1f} s of its own CPU")
+    print(f"{name:44} {run_command(readgauge(*arguments))}")
 
 
 def time_study(rows: int, folder: Path) -> None:

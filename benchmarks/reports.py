@@ -10,14 +10,12 @@ fills the site reports.example there unless that exists.
 
 import argparse
 import os
-import re
 import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from dataclasses import dataclass
 from datetime import timedelta
-from pathlib import Path
 from random import Random
 from typing import Any
 
@@ -34,6 +32,7 @@ from app.demo.readers import simulate_views
 from app.demo.scrolling import Story
 from app.reports.patterns import train_patterns
 from benchmarks.load.installation import installation, serving
+from benchmarks.load.meters import take_peak_mb
 from benchmarks.reports_facts import add_facts, repeat_today
 from benchmarks.reports_site import DAY, add_stories
 
@@ -121,7 +120,7 @@ def filled_site(size: Size) -> Site:
 def new_views(url: str, site: Site) -> Iterator[list[int]]:
     """Posts ended views of a new story meanwhile, and lists the replies' statuses."""
     now, statuses, stop = time.time(), [], threading.Event()
-    story = Story(f"https://{DOMAIN}/new", "A new story", [200] * 10, os.urandom(40).hex(), 0)
+    story = Story(f"https://{site.domain}/new", "A new story", [200] * 10, os.urandom(40).hex(), 0)
 
     def post() -> None:
         with httpx.Client(base_url=url, headers={"User-Agent": BROWSER}) as client:
@@ -209,8 +208,9 @@ def time_site(site: Site, size: Size) -> None:
         time.sleep(3)
         counted = page_views(client) - before
         print(f"Meanwhile: {len(statuses)} views sent, {counted} more in the reports")
-        (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{server.pid}/status").read_text())
-        print(f"Peak memory of the web process: {int(peak) / 1024:.0f} MB (target: 1,000 MB)")
+        print(
+            f"Peak memory of the web process: {take_peak_mb(server.pid):.0f} MB (target: 1,000 MB)"
+        )
 
 
 def main() -> None:

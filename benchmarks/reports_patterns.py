@@ -14,14 +14,14 @@ WEIGHTS = [0.3, 0.25, 0.18, 0.12, 0.09, 0.06]
 END = 4
 
 
-def planted() -> list[list[int]]:
+def planted(views: int = VIEWS) -> list[list[int]]:
     """Four states, and a chance of a fifth to end at each step: far more varied than readers."""
     random = np.random.default_rng(1)
     bounds = random.dirichlet([0.4] * END, (len(WEIGHTS), END + 1)).cumsum(axis=2)
-    components = random.choice(len(WEIGHTS), VIEWS, p=WEIGHTS)
-    lengths = random.geometric(0.2, VIEWS)
+    components = random.choice(len(WEIGHTS), views, p=WEIGHTS)
+    lengths = random.geometric(0.2, views)
     starts = lengths.cumsum() - lengths
-    states, last = np.zeros(lengths.sum(), int), np.full(VIEWS, END)
+    states, last = np.zeros(lengths.sum(), int), np.full(views, END)
     for step in range(lengths.max()):
         going = np.flatnonzero(lengths > step)
         passed = bounds[components[going], last[going], :-1] < random.random((len(going), 1))

@@ -23,6 +23,7 @@ DAY = 24 * 3600
 TEXTS = 200
 """Story n has the layout of text n % TEXTS."""
 READINGS_OF_A_TEXT = 200
+BEHAVIOURS = ("reading_speed", "direction_changes", "intervals")
 
 
 @dataclass(frozen=True)
@@ -32,6 +33,8 @@ class Readings:
     traces: list[bytes]
     facts: dict[str, Any]
     """The columns of the facts that follow from a trace."""
+    behaviours: dict[str, Any]
+    """Those that only a view's row has."""
 
     @classmethod
     def of(cls, site: Site, stories: list[Story]) -> "Readings":
@@ -53,7 +56,11 @@ class Readings:
             "reading_ratio": measures.reading_ratio * PARTS,
             "interactions": traces.interactions,
         }
-        return cls(packed, {name: column.astype(np.int32) for name, column in facts.items()})
+        return cls(
+            packed,
+            {name: column.astype(np.int32) for name, column in facts.items()},
+            {name: getattr(measures, name) for name in BEHAVIOURS},
+        )
 
 
 def add_stories(site: Site, random: Random, count: int, days: int) -> tuple[list[Story], list[int]]:

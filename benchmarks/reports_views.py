@@ -20,7 +20,7 @@ from models_core.reading.totals import PARTS, Totals, packed_totals
 
 AS_IN_FACTS = """day reader kind device source referrer_host campaign country level finished
                  dwell_ms engaged_ms header_ms body_ms comments_ms"""
-UNUSED = "seq letters reading_speed direction_changes intervals paywall_declared"
+UNUSED = "seq letters paywall_declared"
 
 
 class ViewWriter:
@@ -54,6 +54,7 @@ class ViewWriter:
             {
                 **{name: facts[name] for name in AS_IN_FACTS.split()},
                 **{name: np.zeros(count, int) for name in UNUSED.split()},
+                **{name: column[reading] for name, column in self.readings.behaviours.items()},
                 "id": np.frombuffer(ids.astype(">u4").tobytes().hex().encode(), "S32"),
                 "site_id": np.full(count, self.site.id),
                 "thresholds_id": np.full(count, self.site.thresholds_id),

@@ -1,7 +1,9 @@
 """What the processes and tables of an installation use."""
 
+import re
 from collections import Counter
 from contextlib import suppress
+from pathlib import Path
 
 import psutil
 
@@ -21,8 +23,11 @@ class Cpu:
             self._postgres = psutil.Process(backend.ppid())
         self._before = self._seconds()
 
+    def used(self) -> Counter[str]:
+        return self._seconds() - self._before
+
     def each_of(self, beacons: int) -> str:
-        used = self._seconds() - self._before
+        used = self.used()
         parts = ", ".join(f"{name} {seconds / beacons * 1e6:.0f}" for name, seconds in used.items())
         return f"CPU for a beacon: {used.total() / beacons * 1e6:.0f} µs ({parts})"
 
@@ -45,6 +50,13 @@ class Cpu:
 def memory_mb(pid: int) -> float:
     server = psutil.Process(pid)
     return sum(process.memory_info().rss for process in (server, *server.children())) / MB
+
+
+def take_peak_mb(pid: int) -> float:
+    """The peak since the last call."""
+    (peak,) = re.findall(r"VmHWM:\s*(\d+)", Path(f"/proc/{pid}/status").read_text())
+    Path(f"/proc/{pid}/clear_refs").write_text("5")
+    return int(peak) * 1024 / MB
 
 
 def table_bytes(pattern: str) -> Counter[str]:
