@@ -20,18 +20,17 @@ from pathlib import Path
 from tempfile import TemporaryDirectory
 from typing import Any
 
+import httpx
 import numpy as np
-from fastapi.testclient import TestClient
 from scipy.stats import spearmanr
 
 from app.accounts.sites import get_site
 from app.articles.store import store_articles
 from app.base.database import transaction
 from app.links.training import train_links
-from app.server.api import create_api
 from benchmarks.commands import run_command
 from benchmarks.links_site import simulate_beacons, simulate_stories
-from benchmarks.load.installation import installation, readgauge
+from benchmarks.load.installation import installation, readgauge, serving
 from benchmarks.load.traffic import DOMAIN
 from models_core.links.metrics import ndcg
 from tests.beacons import count
@@ -51,7 +50,7 @@ def time_route(name: str, request: Callable[[], Any]) -> None:
     print(f"{name:58} {np.median(took):4.0f} ms (target 50)")
 
 
-def wiki(client: TestClient, data: Path, fold: int) -> None:
+def wiki(client: httpx.Client, data: Path, fold: int) -> None:
     clicks: dict[str, dict[str, int]] = defaultdict(dict)
     with (data / "wiki_clicks.csv").open() as file:
         for row in csv.DictReader(file):
@@ -87,7 +86,7 @@ def wiki(client: TestClient, data: Path, fold: int) -> None:
     print(f"{len(scores)} withheld pages: nDCG@1 {first:.3f} (target 0.66), @10 {tenth:.3f} (0.76)")
 
 
-def simulated(client: TestClient) -> None:
+def simulated(client: httpx.Client) -> None:
     stories, random = simulate_stories(DOMAIN, 150), np.random.default_rng(0)
     read, unread = stories[:120], stories[120:]
     with transaction() as conn:
@@ -124,8 +123,15 @@ def main() -> None:
     data = os.environ.get("READGAUGE_TEST_DATA")
     if options.site == "wiki" and not data:
         parser.error("set READGAUGE_TEST_DATA to the folder of the public data sets")
-    with installation() as token:
-        client = TestClient(create_api(), headers={"Authorization": f"Bearer {token}"})
+    with (
+        installation() as token,
+        serving("--no-worker") as (_, port),
+        httpx.Client(
+            base_url=f"http://127.0.0.1:{port}",
+            headers={"Authorization": f"Bearer {token}"},
+            timeout=60,
+        ) as client,
+    ):
         if options.site == "wiki":
             wiki(client, Path(str(data)), options.fold)
         else:

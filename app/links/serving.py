@@ -59,7 +59,10 @@ ARTICLES = """SELECT id AS key, public_id AS id, url, title,
 
 def find_articles(conn: Connection, places: Sequence[Place]) -> dict[Place, Any]:
     keys = [place for place in places if isinstance(place, int)]
-    rows = conn.execute(f"{ARTICLES} AND id = ANY(%b::int[])", [keys], binary=True)
+    # By the index, also while a table that an import has just filled has no statistics.
+    query = f"""SELECT a.* FROM unnest(%b::int[]) AS wanted,
+                LATERAL ({ARTICLES} AND articles.id = wanted LIMIT 1) AS a"""
+    rows = conn.execute(query, [keys], binary=True)
     return {row.key: row for row in rows.fetchall()}
 
 
