@@ -58,6 +58,10 @@ class GroupCommit:
                 committed = False
                 try:
                     committed = await self._write(inbox.copy_data(rows))
+                    if not committed and time.monotonic() - self._started >= STALL_SECONDS:
+                        # Those who queued meanwhile have waited long enough, too.
+                        waiters += self._waiters
+                        self._rows, self._waiters, self._bytes = [], [], 0
                 finally:
                     for waiter in waiters:
                         waiter(committed)

@@ -5,7 +5,7 @@ is unusual (chunked, too large, pipelined, waiting for a 100) goes its long way,
 """
 
 import asyncio
-from typing import Any
+from typing import Any, ClassVar
 
 from uvicorn.protocols.http.httptools_impl import STATUS_LINE, HttpToolsProtocol
 
@@ -13,6 +13,8 @@ from app.collect.beacon import MAX_BEACON_BYTES
 from app.collect.replies import COMMITTED, Reply
 
 MAX_HEAD_BYTES = 64 * 1024
+REFUSALS_A_SECOND = 4000
+LONGEST_REST_SECONDS = 2
 
 
 class _Exchange:
@@ -42,6 +44,7 @@ class BeaconProtocol(HttpToolsProtocol):
     _body: bytes | None = None
     """Of the beacon that is arriving by the short cut."""
     _head_bytes = 0
+    _rested_until: ClassVar[float] = 0
     _answered = False
     _idle_check: asyncio.TimerHandle | None = None
 
@@ -99,6 +102,24 @@ class BeaconProtocol(HttpToolsProtocol):
             self.transport.close()
         elif self.pipeline:
             self.on_response_complete()  # type: ignore[no-untyped-call]
+        elif not is_usual:
+            self._rest()
+
+    def _rest(self) -> None:
+        """In a storm of refusals, read the refused connections again only in turn.
+
+        Clients that come back at once would keep the event loop from all else, commits included.
+        """
+        now = self.loop.time()
+        turn = max(now, BeaconProtocol._rested_until + 1 / REFUSALS_A_SECOND)
+        BeaconProtocol._rested_until = turn = min(turn, now + LONGEST_REST_SECONDS)
+        if turn - now > 0.01:
+            self.flow.pause_reading()
+            self.loop.call_at(turn, self._wake)
+
+    def _wake(self) -> None:
+        if not self.transport.is_closing():
+            self.flow.resume_reading()
 
     def _check_idleness_later(self) -> None:
         self._answered = False

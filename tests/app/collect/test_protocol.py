@@ -98,6 +98,14 @@ def test_endless_headers_are_refused(server):
     assert statuses(until_closed(wire)) == [400]
 
 
+def test_a_connection_that_rests_in_a_storm_of_refusals_is_read_again(server, monkeypatch):
+    monkeypatch.setattr("app.collect.protocol.REFUSALS_A_SECOND", 2)
+    with server.connect() as wire:
+        for fields, status in [(beacon(v=2), 400)] * 3 + [(beacon(), 204)]:
+            wire.sendall(request(fields))
+            assert statuses(wire.recv(65536)) == [status]
+
+
 def test_readers_who_leave_or_fall_silent_cost_no_one_else(conn, server):
     with server.connect() as hasty:
         hasty.sendall(request())
