@@ -50,12 +50,13 @@ def test_requests_made_from_the_openapi_description(api, room):
                 case.path_parameters["id"] = room.article
             if die < 3 and "kind" in (case.path_parameters or {}):
                 case.path_parameters["kind"] = "labels" if "import" in case.path else "patterns"
-            case.call_and_validate(headers=credential, checks=[not_a_server_error])
+            case.call_and_validate(headers=credential, checks=[not_a_server_error], timeout=300)
 
         try:
             fuzz()
         except Exception as error:
-            failures[operation.label] = f"{operation.label}: {error!r:.300} {error.__notes__}"
+            notes = getattr(error, "__notes__", "")
+            failures[operation.label] = f"{operation.label}: {error!r:.300} {notes}"
     assert len(operations) > 70
     assert_no_failures(failures)
 
