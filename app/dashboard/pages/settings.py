@@ -25,12 +25,12 @@ router = APIRouter(prefix="/ui/settings")
 
 @router.get("/install")
 def install(page: ThisPage) -> Response:
-    intake = recent_intake(page.conn, page.site) if page.may("admin") else []
+    intake = recent_intake(page.conn, page.site)
     return page.show(
         "settings/install.html",
         snippet=snippet(page.site, str(page.request.base_url)),
         accepted=next((row for row in intake if row.outcome is Outcome.ACCEPTED), None),
-        others=[row for row in intake if row.outcome is not Outcome.ACCEPTED],
+        others=[row for row in intake if row.outcome is not Outcome.ACCEPTED and page.may("admin")],
         latest=list_articles(page.conn, page.site, limit=1).articles,
     )
 

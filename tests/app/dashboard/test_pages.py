@@ -2,6 +2,8 @@ import lxml.html
 import pytest
 
 from app.accounts.roles import Role
+from app.collect.intake import Intake
+from app.collect.refusals import Outcome
 from tests.app.dashboard.pages import PAGES, pages_of
 from tests.beacons import BOUNCE, DEEP, beacon, count
 
@@ -76,6 +78,17 @@ def test_every_page_copes_with_one_view_and_keeps_text_as_text(logged_in, client
         assert not parsed(reply).xpath("//*[@id='injected'] | //script[not(@src)]"), reply.url
         assert "unsafe" not in reply.headers["content-security-policy"]
     assert MARKUP in words(admin.get("/ui/article?id=a1"))
+
+
+def test_every_role_sees_that_beacons_arrive_and_only_admins_those_refused(conn, logged_in, site):
+    intake = Intake()
+    intake.count(site.id, Outcome.ACCEPTED)
+    intake.count(site.id, Outcome.UNREGISTERED_HOST, "copy.example is not registered")
+    intake.save(conn)
+    for role in ("viewer", "admin"):
+        shown = words(logged_in(role).get("/ui/settings/install"))
+        assert "Beacons are arriving" in shown
+        assert ("copy.example" in shown) == (role == "admin")
 
 
 @pytest.mark.parametrize("role", ["viewer", "editor"])
