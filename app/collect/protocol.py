@@ -101,7 +101,7 @@ class BeaconProtocol(HttpToolsProtocol):
         if not keep_alive:
             self.transport.close()
         elif self.pipeline:
-            self.on_response_complete()  # type: ignore[no-untyped-call]
+            self.on_response_complete()
         elif not is_usual:
             self._rest()
 
