@@ -67,6 +67,8 @@ def wiki(client: httpx.Client, data: Path, fold: int) -> None:
         )
     print(f"Together {sum(seconds):.0f} s (target 180), {max(megabytes):.0f} MB (target 2,000)")
 
+    print(client.get("/models").json()["models"][0]["scores"])
+
     with gzip.open(data / "wiki_pages.jsonl.gz", "rt") as file:
         page = min(map(json.loads, file), key=lambda page: abs(page["html"].count("<a ") - LINKS))
     size = f"{page['html'].count('<a ')} links, {len(page['html']) / 1000:.0f} kB"

@@ -65,7 +65,7 @@ def evaluation_text(result: "Evaluation") -> str:
 def _rows(rankings: Mapping[str, "Ranking"]) -> dict[str, list[str]]:
     return {
         name: _cells(ranking)
-        + [_number(part and part.ndcg[10]) for part in (ranking.head, ranking.torso, ranking.tail)]
+        + [_number(part.ndcg[10] if (part := getattr(ranking, s)) else None) for s in SEGMENTS]
         for name, ranking in rankings.items()
     }
 

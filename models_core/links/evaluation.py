@@ -125,7 +125,7 @@ def evaluate(
         },
         naive_bayes={name: _signal(rows, chance) for name, rows in section("naive_bayes").items()},
         place_and_time=PlaceAndTime(
-            pages=len(gains), gain=np.mean(gains), p_value=p_value(np.array(gains))
+            pages=len(gains), gain=float(np.mean(gains)), p_value=p_value(np.array(gains))
         )
         if gains
         else None,

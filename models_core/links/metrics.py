@@ -36,3 +36,8 @@ def p_value(gains: Floats) -> float | None:
     if len(gains) < LEAST_PAGES_TO_TEST or not np.ptp(gains):
         return None
     return float(ttest_1samp(gains, 0, alternative="greater").pvalue)
+
+
+def is_significant(gains: Floats) -> bool:
+    p = p_value(gains)
+    return p is not None and p < SIGNIFICANT

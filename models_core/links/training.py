@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
@@ -12,8 +11,8 @@ from models_core.links.archive import Archive
 from models_core.links.audience import Audience, audience_gains, fit_audience
 from models_core.links.corpus import Corpus
 from models_core.links.examples import Example, Examples, split
-from models_core.links.features import GROUPS, WITHOUT_TOPICS, Describer, Features, as_table
-from models_core.links.metrics import SIGNIFICANT, p_value
+from models_core.links.features import GROUPS, WITHOUT_TOPICS, Features, as_table
+from models_core.links.metrics import is_significant
 from models_core.links.model import LinkModel
 from models_core.links.pages import Floats
 from models_core.links.suggester import fit_suggester
@@ -36,7 +35,7 @@ def train(corpus: Corpus, examples: Examples, progress: Progress = lambda *_: No
     pages = examples.pages
     describer = fit_describer(corpus, pages)
     progress(1, 4)
-    plan = rehearse(corpus, describer, pages)
+    plan = rehearse(corpus, pages)
     progress(2, 4)
     ranker = fit_ranker(describe_pages(corpus, describer, pages), pages, plan)
     progress(3, 4)
@@ -46,21 +45,24 @@ def train(corpus: Corpus, examples: Examples, progress: Progress = lambda *_: No
     return LinkModel(describer, ranker, suggester, audience, examples.reach)
 
 
-def rehearse(corpus: Corpus, describer: Describer, pages: list[Example]) -> Plan:
-    """Tries the trees on a fifth of the pages, whose clicks no other page's features hold."""
+def rehearse(corpus: Corpus, pages: list[Example]) -> Plan:
+    """Tries the trees on a fifth of the pages, whose clicks no feature or topic has seen."""
     kept, held = split(pages, 0)
-    describer = replace(describer, archive=Archive.of(corpus, kept))
+    describer = fit_describer(corpus, kept)
     known, tested = (describe_pages(corpus, describer, part) for part in (kept, held))
 
-    def try_out(groups: Sequence[str]) -> tuple[float, Plan]:
+    def try_out(groups: Sequence[str]) -> tuple[Floats, Plan]:
         table = as_table(tested, groups)
         trees = fit_trees(as_table(known, groups), kept, held_out=(table, held))
         predicted = predict_pages(trees, table, [len(page.clicks) for page in held])
         plan = Plan(groups, trees.current_iteration(), _likeliest_prior(predicted, held))
-        return trees.best_score["valid_0"]["loss"], plan
+        pairs = zip(held, predicted, strict=True)
+        return np.array([page.weight * page.shares @ np.log(own) for page, own in pairs]), plan
 
     with ThreadPoolExecutor(FITS_AT_ONCE) as pool:
-        return min(pool.map(try_out, (GROUPS, WITHOUT_TOPICS)))[1]
+        (richer, with_topics), (plainer, without) = pool.map(try_out, (GROUPS, WITHOUT_TOPICS))
+    # The topics are most of the columns, and a win by chance would cost accuracy.
+    return with_topics if is_significant(richer - plainer) else without
 
 
 def fit_ranker(features: Features, pages: list[Example], plan: Plan) -> Ranker:
@@ -71,8 +73,7 @@ def fit_ranker(features: Features, pages: list[Example], plan: Plan) -> Ranker:
 def validated_audience(corpus: Corpus, archive: Archive, pages: list[Example]) -> Audience | None:
     kept, held = split(pages, 0, folds=3)
     gains = audience_gains(corpus, archive, fit_audience(corpus, archive, kept), held)
-    p = p_value(gains)
-    return fit_audience(corpus, archive, pages) if p is not None and p < SIGNIFICANT else None
+    return fit_audience(corpus, archive, pages) if is_significant(gains) else None
 
 
 def _likeliest_prior(predicted: Sequence[Floats], pages: Sequence[Example]) -> float:

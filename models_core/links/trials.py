@@ -55,7 +55,7 @@ def rank_held_out(
     """The served ranker is fitted as training fits it; the others take its rounds, coarsely."""
     known, tested = (describe_pages(corpus, describer, pages) for pages in (kept, held))
     sizes = [len(page.clicks) for page in held]
-    plan = rehearse(corpus, describer, kept)
+    plan = rehearse(corpus, kept)
     ranker = fit_ranker(known, kept, plan)
     served = ranker.predict(tested, sizes)
     rankings = {
