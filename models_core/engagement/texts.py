@@ -34,11 +34,13 @@ class Texts:
 
 
 def read_corpus(drafts: Iterable[Draft]) -> tuple[Vocabulary, Texts]:
-    """The words that two or more articles share, and the articles. `drafts` is read once."""
+    """The words that two or more articles share, sorted, and the articles. Reads `drafts` once."""
     facts: list[list[float]] = []
     vocabulary, counts = count_words(_tokens(drafts, facts))
-    shared = common_columns(counts, max_words=MAX_WORDS)
-    return vocabulary.subset(shared), _texts(counts[:, shared], facts)
+    shared = sorted(common_columns(counts, max_words=MAX_WORDS), key=vocabulary.words.__getitem__)
+    counts = counts[:, np.array(shared, np.intp)]
+    counts.sort_indices()
+    return vocabulary.subset(shared), _texts(counts, facts)
 
 
 def read_texts(drafts: Iterable[Draft], vocabulary: Vocabulary) -> Texts:

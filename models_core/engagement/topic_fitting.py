@@ -41,6 +41,15 @@ def fit_topics(
     texts: Texts, outcomes: Outcomes, is_content: NDArray[np.bool_], n_topics: int
 ) -> tuple[Topics, Groups]:
     """The topic models, and the training articles' features under them."""
+    # A chain's luck depends on the order of its documents, which must not be that of an import.
+    order = np.argsort(texts.fingerprints, kind="stable")
+    topics, groups = _fit_in_order(texts[order], outcomes[order], is_content, n_topics)
+    return topics, {name: group[np.argsort(order)] for name, group in groups.items()}
+
+
+def _fit_in_order(
+    texts: Texts, outcomes: Outcomes, is_content: NDArray[np.bool_], n_topics: int
+) -> tuple[Topics, Groups]:
     (content,) = np.nonzero(is_content)
     columns = content[_topic_columns(texts.counts[:, content])]
     if not len(columns):

@@ -79,6 +79,11 @@ def test_a_held_out_prediction_owes_nothing_to_the_articles_readers():
     assert np.array_equal(predict_held_out(corpus, split), before)
 
 
+def test_the_order_of_the_articles_changes_no_prediction():
+    rows = simulate(40)
+    assert np.allclose(fitted_predictions(rows[::-1])[::-1], fitted_predictions(rows), rtol=1e-3)
+
+
 def test_noise_is_not_mistaken_for_a_signal():
     rows, others = simulate(150), simulate(150, seed=2)
     rows = [
