@@ -1,83 +1,84 @@
 """Figures from a site's former analytics tool."""
 
-from collections import Counter
-from collections.abc import Callable, Iterable, Mapping
-from functools import lru_cache
+from collections.abc import Iterable
 from typing import Annotated, Any, Self
 
-from pydantic import BaseModel, Field, ValidationInfo, field_validator, model_validator
+from pydantic import BaseModel, Field, model_validator
 
 from app.accounts.sites import Site
 from app.articles.bulk import copy_rows
 from app.articles.identity import resolve_references
 from app.base.database import Connection
-from app.transfer.cells import Count, Duration, Reference, Share
-from app.transfer.numbers import plain, read_either
-from models_core.engagement.targets import LEVELS, LONGEST_DWELL, TARGETS
+from app.transfer.cells import Count, Duration, Reference, Share, share_among
+from models_core.engagement.targets import COMPLETE, LEVELS, LONGEST_DWELL, TARGETS
 
-SHARES = (*TARGETS[LEVELS], "read_rate")
 # Four shares, each rounded to a whole percentage, may be this far from summing to 1.
 ROUNDING = 0.021
+
+Level = Annotated[float, share_among(*TARGETS[LEVELS])]
 
 
 class HistoryRow(BaseModel):
     article: Reference
     views: Count
-    bounce: Share | None = None
-    shallow: Share | None = None
-    deep: Share | None = None
-    complete: Share | None = None
+    bounce: Level | None = None
+    shallow: Level | None = None
+    deep: Level | None = None
+    complete: Level | None = None
     dwell_seconds: Annotated[Duration, Field(le=LONGEST_DWELL)] | None = None
     read_rate: Share | None = None
 
-    @field_validator(*SHARES, mode="before")
-    @classmethod
-    def _with_percent_sign(cls, value: Any, info: ValidationInfo) -> Any:
-        in_percent = info.context and info.field_name in _percent_columns(info.context.reread)
-        return f"{value}%" if in_percent and _bare_number(value) is not None else value
-
     @model_validator(mode="after")
-    def _levels_add_up(self) -> Self:
+    def _shares_agree(self) -> Self:
         """Also fills in what follows from the levels that are given."""
+        # Tools write 0 for every share of an article that nobody opened. It weighs nothing.
+        if self.views:
+            self._fill_level()
+            self._fill_read_rate()
+        return self
+
+    @property
+    def shows_comments(self) -> bool:
+        """Whether `complete` was given, or the other levels leave more for it than rounding."""
+        return "complete" in self.model_fields_set or (self.complete or 0) > ROUNDING
+
+    def _fill_level(self) -> None:
         levels = {name: getattr(self, name) for name in TARGETS[LEVELS]}
         missing = [name for name, share in levels.items() if share is None]
         total = sum(filter(None, levels.values()))
         if total > 1 + ROUNDING or (not missing and total < 1 - ROUNDING):
             raise ValueError(f"the levels add up to {total:.0%}, but each view has exactly one")
-        has_no_comments = missing == ["complete"] and total >= 1 - ROUNDING
-        if len(missing) == 1 and not has_no_comments:
+        if len(missing) == 1:
             setattr(self, missing[0], max(1 - total, 0))
+            self.model_fields_set.remove(missing[0])  # It was not given.
+
+    def _fill_read_rate(self) -> None:
+        if self.deep is not None and self.complete is not None:
+            implied = min(self.deep + self.complete, 1)
+        elif self.bounce is not None and self.shallow is not None:
+            implied = max(1 - self.bounce - self.shallow, 0)
+        else:
+            return
         if self.read_rate is None:
-            if self.deep is not None and (self.complete is not None or has_no_comments):
-                self.read_rate = min(self.deep + (self.complete or 0), 1)
-            elif self.bounce is not None and self.shallow is not None:
-                self.read_rate = max(1 - self.bounce - self.shallow, 0)
-        return self
-
-
-@lru_cache(maxsize=4)
-def _percent_columns(reread: Callable[[], Iterable[Mapping[str, Any]]]) -> frozenset[str]:
-    """The columns of percentages with no sign: most of their numbers, and not one, exceed 1."""
-    lead = Counter[str]()
-    for cells in reread():
-        for name in SHARES:
-            if (number := _bare_number(cells.get(name))) and number != 1:
-                lead[name] += 1 if number > 1 else -1
-    columns = {name for name in SHARES if lead[name] > 1}
-    # Comments are often rarer than 1%, which alone would look like a fraction.
-    return frozenset(columns | {"complete"} if "deep" in columns else columns)
-
-
-def _bare_number(value: Any) -> float | None:
-    return read_either(plain(str(value)))
+            self.read_rate = implied
+        elif abs(self.read_rate - implied) > ROUNDING:
+            raise ValueError(
+                f"read_rate is {self.read_rate:.0%}, but deep plus complete is {implied:.0%}"
+            )
 
 
 def store_history(conn: Connection, site: Site, rows: Iterable[HistoryRow]) -> int:
-    latest: dict[str, tuple[Any, ...]] = {}
+    latest: dict[str, list[Any]] = {}
+    has_comments = False
     for row in rows:
         # Moved to the end, so that the last row also wins between an article's id and its URL.
         latest.pop(row.article, None)
-        latest[row.article] = (row.views, *(getattr(row, name) for name in TARGETS))
+        latest[row.article] = [row.views, *(getattr(row, name) for name in TARGETS)]
+        has_comments |= row.shows_comments
+    # Decided for the whole file: row by row, only the much discussed articles would have the level.
+    if not has_comments:
+        for figures in latest.values():
+            figures[1 + COMPLETE] = None
     keys = resolve_references(conn, site, latest)
     by_key = {keys[reference]: figures for reference, figures in latest.items()}
     # Two imports at once take turns here.

@@ -7,9 +7,10 @@ too, with a decimal point and UTC.
 import json
 import math
 import re
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
+from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, ValidationInfo
@@ -65,7 +66,7 @@ def _settle(text: str, info: ValidationInfo, whole: bool) -> float | None:
         return read_with(text, mark)
     raise ValueError(
         f"may be {read_with(text, decimal):g} or {read_with(text, grouping):g}. "
-        "Say which with --decimal point or --decimal comma"
+        f"Say which with {conventions.spell('decimal', *DecimalMark)}"
     )
 
 
@@ -78,8 +79,7 @@ def _count(value: Any, info: ValidationInfo) -> int:
     return int(number)
 
 
-def _ratio(value: Any, info: ValidationInfo) -> float:
-    in_percent = _conventions(info).is_in_percent(info.field_name or "")
+def _fraction(value: Any, info: ValidationInfo, in_percent: bool) -> float:
     if isinstance(value, str) and not is_simple(value):
         text = plain(value)
         in_percent |= text.endswith("%")
@@ -88,10 +88,20 @@ def _ratio(value: Any, info: ValidationInfo) -> float:
     return round(number / 100, 14) if in_percent else number
 
 
-def _share(value: Any, info: ValidationInfo) -> float:
-    if not 0 <= (share := _ratio(value, info)) <= 1:
+def _ratio(value: Any, info: ValidationInfo) -> float:
+    return _fraction(value, info, _conventions(info).ratios_are_percentages(info.field_name or ""))
+
+
+def _share(parts: Collection[str], value: Any, info: ValidationInfo) -> float:
+    in_percent = _conventions(info).shares_are_percentages(parts or [info.field_name or ""])
+    if not 0 <= (share := _fraction(value, info, in_percent)) <= 1:
         raise ValueError("is no share. Write it from 0 to 1, or with a sign like 42%")
     return share
+
+
+def share_among(*parts: str) -> BeforeValidator:
+    """Reads a share. The columns `parts` divide one whole, so all are in percent or none is."""
+    return BeforeValidator(partial(_share, parts))
 
 
 def _duration(value: Any, info: ValidationInfo) -> float:
@@ -128,7 +138,7 @@ def _moment_in(value: Any, conventions: Conventions, column: str) -> datetime:
             return order
         raise ValueError(
             "may start with the day or the month. "
-            "Say which with --dates day-first or --dates month-first"
+            f"Say which with {conventions.spell('dates', *DateOrder)}"
         )
 
     if isinstance(value, str):
@@ -179,7 +189,7 @@ YES_NO = {
 
 Number = Annotated[float, BeforeValidator(_number)]
 Count = Annotated[int, Field(ge=0), BeforeValidator(_count)]
-Share = Annotated[float, BeforeValidator(_share)]
+Share = Annotated[float, share_among()]
 Ratio = Annotated[float, Field(ge=0), BeforeValidator(_ratio)]
 """Like a share, but it may exceed 1."""
 Duration = Annotated[float, Field(ge=0), BeforeValidator(_duration)]

@@ -1,7 +1,7 @@
 """How one file writes its numbers and dates, worked out only when a cell leaves it open."""
 
-from collections import defaultdict
-from collections.abc import Callable, Iterable, Mapping
+from collections import Counter, defaultdict
+from collections.abc import Callable, Collection, Iterable, Mapping
 from dataclasses import dataclass
 from datetime import UTC, tzinfo
 from functools import cached_property
@@ -9,7 +9,7 @@ from typing import Any
 
 from app.transfer.moments import order_shown_by
 from app.transfer.numbers import is_ambiguous, is_simple, mark_shown_by, plain, read_either
-from app.transfer.options import DateOrder, DecimalMark
+from app.transfer.options import DateOrder, DecimalMark, Spelling, as_flag
 
 
 class _Evidence:
@@ -19,7 +19,6 @@ class _Evidence:
         self.marks: defaultdict[str, set[DecimalMark | None]] = defaultdict(set)
         self.orders: defaultdict[str, set[DateOrder | None]] = defaultdict(set)
         self.grouped_if_whole: set[str] = set()
-        self.over_one: set[str] = set()
 
     def note(self, column: str, text: str) -> None:
         if is_simple(text):
@@ -42,6 +41,7 @@ class Conventions:
     percent_headed: frozenset[str] = frozenset()
     reread: Callable[[], Iterable[Mapping[str, Any]]] = tuple
     """Gives the cells that are not text, from the top of the file."""
+    spell: Spelling = as_flag
 
     def decimal_mark(self, column: str, usual: DecimalMark | None) -> DecimalMark | None:
         return self.decimal or _only(self._evidence.marks, column, usual)
@@ -53,9 +53,29 @@ class Conventions:
         """Of a column of whole numbers: 12,000 leaves it open, and 1,234 does not."""
         return not self.decimal and column in self._evidence.grouped_if_whole
 
-    def is_in_percent(self, column: str) -> bool:
-        """Shares are often headed % too, so it also takes a value over 1."""
-        return column in self.percent_headed and column in self._evidence.over_one
+    def shares_are_percentages(self, columns: Collection[str]) -> bool:
+        """Of columns with one unit. A lone number over 1 is a slip, unless it is headed %."""
+        over, under = self._around_one
+        lead = sum(max(over[column] - under[column], 0) for column in columns)
+        return lead > 1 or any(over[column] for column in self.percent_headed & set(columns))
+
+    def ratios_are_percentages(self, column: str) -> bool:
+        """Fractions are often headed % too, and a few of them may exceed 1."""
+        if column not in self.percent_headed:
+            return False
+        over, under = self._around_one
+        return over[column] >= max(under[column], 1)
+
+    @cached_property
+    def _around_one(self) -> tuple[Counter[str], Counter[str]]:
+        """By column, how many numbers without a % sign are over 1, and how many between 0 and 1."""
+        over, under = Counter[str](), Counter[str]()
+        for cells in self.reread():
+            for column, value in cells.items():
+                number = float(value) if is_simple(value) else read_either(plain(str(value)))
+                if number and number != 1:
+                    (over if number > 1 else under)[column] += 1
+        return over, under
 
     @cached_property
     def _evidence(self) -> _Evidence:
@@ -64,8 +84,6 @@ class Conventions:
             for column, value in cells.items():
                 if isinstance(value, str) and not value.isdecimal():
                     evidence.note(column, value)
-                if column in self.percent_headed and (read_either(plain(str(value))) or 0) > 1:
-                    evidence.over_one.add(column)
         return evidence
 
 

@@ -15,7 +15,7 @@ from app.base.errors import BadInput
 from app.transfer.columns import Columns
 from app.transfer.conventions import Conventions
 from app.transfer.kinds import ImportKind
-from app.transfer.options import DateOrder, DecimalMark
+from app.transfer.options import DateOrder, DecimalMark, Spelling, as_flag
 from app.transfer.packing import gunzipped
 from app.transfer.reading import Source
 
@@ -53,6 +53,7 @@ def run_import(
     path: Path,
     options: ImportOptions | None = None,
     progress: Progress = lambda share: None,
+    spell: Spelling = as_flag,
 ) -> ImportReport:
     """Raises BadInput, with a line for each of the first faults, and then has changed nothing."""
     options = options or ImportOptions()
@@ -68,7 +69,7 @@ def run_import(
     # On an idle connection, `conn.transaction()` would commit instead of making a savepoint.
     conn.execute("SELECT")
     with gunzipped(path) as plain, conn.transaction(force_rollback=options.dry_run):
-        source = Source(plain, Columns(kind), options.encoding)
+        source = Source(plain, Columns(kind), options.encoding, spell)
         stored = kind.store(conn, site, counted(source))
     return ImportReport(
         kind=kind.name,
@@ -131,6 +132,7 @@ def _conventions(source: Source, site: Site, options: ImportOptions) -> Conventi
         usual_decimal=source.usual_decimal,
         percent_headed=frozenset(name for name, text in columns.headings.items() if "%" in text),
         reread=reread,
+        spell=source.spell,
     )
 
 

@@ -6,6 +6,7 @@ from contextlib import suppress
 from datetime import UTC, datetime, timedelta, timezone, tzinfo
 from functools import lru_cache
 
+from app.transfer.months import with_month_number
 from app.transfer.numbers import plain, read_either
 from app.transfer.options import DateOrder
 
@@ -42,6 +43,7 @@ def read_moment(text: str, settle: Callable[[DateOrder | None], DateOrder]) -> d
         raise ValueError(NO_DATE)
     if (number := read_either(text)) is not None:
         return moment_of_number(number)
+    text = with_month_number(text)
     if match := _YEAR_LAST.fullmatch(text):
         day, month, year = int(match[1]), int(match[3]), int(match[4])
         # Nobody writes the month first with points.

@@ -1,5 +1,6 @@
 """The choices that imports and exports offer. Light enough for a `commands.py` to import."""
 
+from collections.abc import Callable
 from enum import StrEnum
 from pathlib import Path
 from typing import Annotated
@@ -22,6 +23,17 @@ class DateOrder(StrEnum):
     DAY_FIRST = "day-first"
     MONTH_FIRST = "month-first"
 
+
+def as_flag(option: str, *values: str) -> str:
+    return " or ".join(f"--{option} {value}" for value in values)
+
+
+def as_parameter(option: str, *values: str) -> str:
+    return " or ".join(f"{option}={value}" for value in values)
+
+
+Spelling = Callable[..., str]
+"""How a message names an option with its values: `as_flag` or `as_parameter`."""
 
 FormatOption = Annotated[
     Format | None,

@@ -12,7 +12,7 @@ from typing import IO, Any
 from app.base.errors import BadInput, TooLarge
 from app.transfer.columns import Columns, Placement, pick_cells
 from app.transfer.formulas import unguard
-from app.transfer.options import DecimalMark
+from app.transfer.options import DecimalMark, Spelling
 from app.transfer.packing import check_growth
 from app.transfer.tables import Record, header_score, table_records
 
@@ -27,8 +27,9 @@ csv.field_size_limit(MAX_LINE)
 class Source:
     """A file that can be read any number of times."""
 
-    def __init__(self, path: Path, columns: Columns, encoding: str | None) -> None:
+    def __init__(self, path: Path, columns: Columns, encoding: str | None, spell: Spelling) -> None:
         self.path, self.columns, self.encoding = path, columns, encoding or "utf-8-sig"
+        self.spell = spell
         self.usual_decimal: DecimalMark | None = DecimalMark.POINT
         self.totals: set[int] = set()
         self.share_read: Callable[[], float] = lambda: 0.0
@@ -73,9 +74,10 @@ class Source:
                 rows = _csv_rows(_lines(text), separator)
                 yield from table_records(rows, self.columns, self.totals)
         except UnicodeError:
+            examples = self.spell("encoding", "cp1252", "utf-16")
             raise BadInput(
                 f"The file is not {self.encoding.removesuffix('-sig').upper()} text. Save it as "
-                "UTF-8, or name its encoding, such as --encoding cp1252 or --encoding utf-16."
+                f"UTF-8, or name its encoding, such as {examples}."
             ) from None
 
     def _fit(self, head: str, separator: str) -> int:

@@ -10,6 +10,7 @@ from app.accounts.access import Db, Editor, SiteParameter, Who
 from app.base.errors import BadInput, Forbidden, TooLarge
 from app.transfer.importing import ImportOptions, ImportReport, run_import
 from app.transfer.kinds import ImportKind, import_kind
+from app.transfer.options import as_parameter
 
 MAX_UPLOAD_BYTES = 1_000_000_000
 _FILE_BODY = {
@@ -56,4 +57,4 @@ def upload(
 ) -> ImportReport:
     """The body is the file. Editors may import `articles` and `labels`; admins also `history`,
     `readings` and `link-clicks`. If a row has a fault, nothing changes."""
-    return run_import(conn, site, permitted, path, options)
+    return run_import(conn, site, permitted, path, options, spell=as_parameter)

@@ -42,6 +42,27 @@ def test_a_rare_level_is_in_percent_like_the_others(history):
     assert same(values[0], [0.5, 0.3, 0.195, 0.005, NONE, 0.2])
 
 
+def test_levels_share_one_unit_even_in_one_row(history):
+    assert same(history("id,views,bounce,complete\na,9,42,0.5\nb,9,50,0.8")[:, 3], [0.005, 0.008])
+    assert same(history("id,views,bounce,deep\na,9,20,30")[0, [0, 2]], [0.2, 0.3])
+
+
+def test_what_is_left_for_comments_counts_in_every_row_or_in_none(history):
+    header = "id,views,bounce,shallow,deep\na,9,0.2,0.3,0.49\n"
+    assert same(history(header + "b,9,0.2,0.3,0.45")[:, 3], [0.01, 0.05])
+    assert same(history(header + "b,9,0.2,0.3,0.5")[:, 3], [NONE, NONE])
+
+
+def test_an_article_without_views_may_have_zeros_for_shares(history):
+    assert same(history("id,views,bounce,shallow,deep,complete\na,0,0,0,0,0"), [[NONE] * 6])
+
+
+def test_a_read_rate_must_agree_with_the_levels(history):
+    assert same(history("id,views,deep,complete,read_rate\na,9,0.4,0.1,0.51")[:, 5], [0.51])
+    with pytest.raises(SystemExit, match="Row 2: read_rate is 90%, but deep plus complete is 50%"):
+        history("id,views,deep,complete,read_rate\na,9,0.4,0.1,0.9")
+
+
 @pytest.mark.parametrize(
     ("cells", "expected"),
     [

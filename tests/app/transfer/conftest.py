@@ -15,6 +15,7 @@ class Sample(BaseModel):
     views: cells.Count | None = None
     score: cells.Number | None = None
     read_rate: cells.Share | None = None
+    ratio: cells.Ratio | None = None
     dwell_seconds: cells.Duration | None = None
     time: cells.Moment | None = None
     clicked: cells.YesNo | None = None

@@ -63,6 +63,10 @@ def test_spellings(read, name, text, value):
         "January 31, 2024 at 2:30pm",
         "Wed, 31 Jan 2024 08:30:00 EST",
         "Wed Jan 31 2024 15:30:00 GMT+0200 (Eastern European Standard Time)",
+        "Mittwoch, 31. Januar 2024 um 14:30 Uhr",
+        "31 janv. 2024 à 14h30",
+        "31 de enero de 2024, 14:30",
+        "31 января 2024 г. 16:30 +03:00",
         "2024年1月31日 14:30",
         "1706707800",
         "1706707800000",
@@ -80,6 +84,8 @@ def test_one_moment_in_paris(read, text):
         ("views", "12,000", "may be 12 or 12000"),
         ("time", "01/02/2024", "--dates day-first"),
         ("time", "March 2024", "is no date"),
+        ("time", "31. Februar 2024", "is no date"),
+        ("time", "3 Wochen 2024", "is no date"),
         ("time", "14:30", "is no date"),
         ("time", "31/02/2024", "is no date"),
         ("time", "0001-01-01", "is no date"),
@@ -118,9 +124,26 @@ def test_the_rest_of_the_column_or_an_option_settles_a_date(read):
     assert column(read, "time", "03.02.2024 12:00")[0].month == 2
 
 
+@pytest.mark.parametrize("spelling", ["%d %B %Y", "%d-%b-%Y", "%a, %d %b %Y", "%A %B %d %Y"])
+def test_no_english_month_is_taken_for_a_word_of_another_language(read, spelling):
+    days = [datetime(2024, month, 3, 12, tzinfo=UTC) for month in range(1, 13)]
+    assert column(read, "time", *(f"{day:{spelling} %H:%M %z}" for day in days)) == days
+
+
 def test_a_column_headed_percent(read):
     assert column(read, "Read rate (%)", "0.5", "42") == [0.005, 0.42]
     assert column(read, "Read rate (%)", "0.5", "0.42") == [0.5, 0.42]
+
+
+def test_bare_percentages_are_told_from_a_slip(read):
+    assert column(read, "read_rate", "42", "55", "60", "0.5") == [0.42, 0.55, 0.6, 0.005]
+    with pytest.raises(BadInput, match="'42' is no share"):
+        column(read, "read_rate", "0.4", "0.5", "42")
+
+
+def test_a_ratio_over_one_does_not_make_percentages_of_the_rest(read):
+    assert column(read, "Ratio (%)", "0.5", "0.9", "1.02") == [0.5, 0.9, 1.02]
+    assert column(read, "Ratio (%)", "0.5", "90", "102") == [0.005, 0.9, 1.02]
 
 
 @given(

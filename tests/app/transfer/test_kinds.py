@@ -67,3 +67,14 @@ def test_exported_articles_import_as_articles_and_history(
         assert ours[name] == theirs[name]
     history = conn.execute("SELECT views, bounce, read_rate FROM article_history WHERE views > 0")
     assert history.fetchall() == [(4, 0.25, 0.75)]
+
+
+@pytest.mark.parametrize(
+    ("content", "advice"),
+    [
+        (b"id;views;dwell\na;3;1.234", "decimal=point or decimal=comma"),
+        ("id,views\né,3".encode("cp1252"), "encoding=cp1252 or encoding=utf-16"),
+    ],
+)
+def test_an_upload_is_told_of_parameters_and_not_of_flags(client, content, advice):
+    assert advice in client.post("/imports/history", content=content).json()["detail"]
