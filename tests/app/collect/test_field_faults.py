@@ -50,7 +50,8 @@ def test_beacons_that_come_twice_late_or_out_of_order_change_no_total(read, clie
 
 
 def test_escapes_that_are_no_utf8_name_two_articles(read, client, conn):
-    read(beacon(path="/caf%E9?utm_campaign=50%"), beacon(path="/caf%E8"), beacon(path="/caf%e9"))
+    read(beacon(path="/caf%E9?utm_campaign=50%"), beacon(path="/caf%E8"))
+    read(beacon(path="/caf%e9"))  # Later, since the first spelling is the one that is shown.
     urls = {"https://news.example/caf%E9": 2, "https://news.example/caf%E8": 1}
     assert views_by_url(client) == urls
     assert {row.campaign for row in conn.execute("SELECT campaign FROM views")} == {"50%", None}
