@@ -67,8 +67,11 @@ def feedback_table(conn: Connection, site: Site, since: str | None = None) -> tu
         """SELECT least(now(), min(xact_start)) FROM pg_stat_activity
            WHERE datname = current_database() AND backend_type = 'client backend'""",
     )
-    cursor = f"c{(settled - _EPOCH) // _MICROSECOND}"
     values = {"site": site.id, "start": start}
+    days, last_written = _changes(conn, values)
+    # Taken from the data, so that two exports of the same readings are equal.
+    resume = min(settled, last_written + _MICROSECOND if last_written else start or _EPOCH)
+    cursor = f"c{max(resume - _EPOCH, timedelta()) // _MICROSECOND}"
     dated = "r.written_at" if is_cursor else "coalesce(r.time, r.written_at)"
     imported = _Source(
         "(SELECT *, false AS paywalled FROM readings WHERE imported AND clicked)",
@@ -78,7 +81,7 @@ def feedback_table(conn: Connection, site: Site, since: str | None = None) -> tu
     changed = "r.written_at >= %(start)s" if start else "true"
     if start and is_cursor:
         changed = "greatest(r.written_at, click.written_at) >= %(start)s"
-    tracked = [_Source(VIEWS, changed, day) for day in _days(conn, values)]
+    tracked = [_Source(VIEWS, changed, day) for day in days]
     served, known = served_models(conn, site), qualities(conn, site)
 
     def rows() -> Iterator[list[Any]]:
@@ -107,17 +110,19 @@ def _start(site: Site, since: str, is_cursor: bool) -> datetime:
         ) from None
 
 
-def _days(conn: Connection, values: Mapping[str, Any]) -> list[date]:
-    recent = "AND written_at >= %(start)s" if values["start"] else ""
+def _changes(conn: Connection, values: Mapping[str, Any]) -> tuple[list[date], datetime | None]:
+    """The days that have tracked readings to export, and when anything was last written."""
+    recent = "site_id = %(site)s" + (" AND written_at >= %(start)s" if values["start"] else "")
     # A click may arrive after its reading, which may lie in the next day.
-    of_clicks = f"""UNION SELECT day + later FROM teaser_clicks, generate_series(0, 1) AS later
-                    WHERE site_id = %(site)s {recent}"""
     rows = conn.execute(
-        f"""SELECT DISTINCT day FROM views WHERE site_id = %(site)s {recent}
-            {of_clicks if recent else ""} ORDER BY 1""",
+        f"""SELECT day, max(written_at) AS written_at FROM views WHERE {recent} GROUP BY 1
+            UNION ALL SELECT day + later, max(written_at)
+                      FROM teaser_clicks, generate_series(0, 1) AS later WHERE {recent} GROUP BY 1
+            UNION ALL SELECT NULL, max(written_at) FROM readings WHERE {recent} AND imported""",
         values,
-    )
-    return [row.day for row in rows]
+    ).fetchall()
+    times = [row.written_at for row in rows if row.written_at]
+    return sorted({row.day for row in rows if row.day}), max(times, default=None)
 
 
 def _batches(source: _Source, values: Mapping[str, Any]) -> Iterator[tuple[list[UUID], set[bytes]]]:

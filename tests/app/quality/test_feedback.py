@@ -27,6 +27,7 @@ def test_only_readings_are_exported_and_importing_twice_changes_nothing(upload, 
     assert articles(rows) == ["a", "d"]
     assert {row["reader"] for row in rows} == {"'=r", "s"}
     upload("readings", content)
+    assert feedback() == rows
     assert feedback("--since", rows[-1]["cursor"]) == []
 
 
