@@ -17,13 +17,17 @@ from models_core.preference.readings import (
     WIDTH,
     Floats,
     as_in_paper,
+    by_name,
     reading_matrix,
 )
+
+_NAMES = (*BEHAVIOURS, "position", "quality")
 
 
 class PreferenceModel(ClassifierMixin, BaseEstimator):
     """`X` comes from `PreferenceModel.matrix`, or holds the six behaviours alone, or those,
     position and quality. NaN is a missing value. `y` has two classes; the greater is "like".
+    A data frame's columns are taken by name.
 
     `method` is "combined" (all behaviours), or the paper's "pb" or "pbq" on one `behaviour`.
     """
@@ -44,6 +48,7 @@ class PreferenceModel(ClassifierMixin, BaseEstimator):
             raise ValueError(f"method must be combined, pb or pbq, not {self.method!r}")
         if self.behaviour not in BEHAVIOURS:
             raise ValueError(f"behaviour must be one of {', '.join(BEHAVIOURS)}")
+        X = by_name(X, _NAMES)
         values, answers = validate_data(self, X, y, dtype=float, ensure_all_finite="allow-nan")
         self.classes_ = np.unique(answers)
         if len(self.classes_) != 2:
@@ -58,6 +63,7 @@ class PreferenceModel(ClassifierMixin, BaseEstimator):
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         check_is_fitted(self)
+        X = by_name(X, _NAMES)
         readings = _widened(
             validate_data(self, X, dtype=float, ensure_all_finite="allow-nan", reset=False)
         )

@@ -1,5 +1,6 @@
 """The matrix that the preference models read: a row per reading, NaN for what is not known."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -39,10 +40,12 @@ def reading_matrix(
     A reader's habits use no answer, so pass all their readings, and split into folds afterwards.
     Without `readers`, each reading is by someone else.
     """
-    values = np.asarray(behaviours, float)
+    values = np.asarray(by_name(behaviours, BEHAVIOURS), float)
     if values.ndim != 2 or values.shape[1] != len(BEHAVIOURS):
         raise ValueError(f"behaviours needs the columns {', '.join(BEHAVIOURS)}")
     groups = np.arange(len(values)) if readers is None else numbered(readers)
+    if groups.shape != (len(values),):
+        raise ValueError(f"readers needs a name for each of the {len(values)} readings")
     matrix = np.empty((len(values), WIDTH))
     matrix[:, BEHAVIOUR], matrix[:, POSITION], matrix[:, QUALITY] = values, position, quality
     own = evened(values)
@@ -51,6 +54,15 @@ def reading_matrix(
     matrix[:, HABIT] = (means * counts - np.nan_to_num(own)) / np.where(others, others, np.nan)
     matrix[:, OTHERS] = np.bincount(groups)[groups] - 1
     return matrix
+
+
+def by_name(table: Any, names: Sequence[str]) -> Any:
+    """These columns of a data frame that names behaviours, NaN where it lacks one; else `table`."""
+    given = set(getattr(table, "columns", ()))
+    if given.isdisjoint(BEHAVIOURS):
+        return table
+    absent = np.full(len(table), np.nan)
+    return np.column_stack([table[name] if name in given else absent for name in names])
 
 
 def as_in_paper(behaviours: Floats) -> Floats:

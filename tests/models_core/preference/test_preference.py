@@ -1,6 +1,7 @@
 from itertools import permutations
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
@@ -46,6 +47,19 @@ def test_it_stays_calibrated_whatever_is_missing(missing):
     likes = model.predict_proba(X)[:, 1]
     for part in np.array_split(likes.argsort(), 4):
         assert likes[part].mean() == pytest.approx(y[part].mean(), abs=0.08)
+
+
+def test_a_data_frame_is_read_by_its_names():
+    X, y = planted(0, 200)
+    X = X[:, :8]
+    X[:, 5] = np.nan
+    frame = pd.DataFrame(X, columns=[*PreferenceModel.behaviours, "position", "quality"])
+    frame = frame.drop(columns="intervals").iloc[:, ::-1].assign(article="a")
+    expected = PreferenceModel().fit(X, y).predict_proba(X)
+    assert PreferenceModel().fit(frame, y).predict_proba(frame) == pytest.approx(expected)
+    assert np.array_equal(PreferenceModel.matrix(frame)[:, :6], X[:, :6], equal_nan=True)
+    with pytest.raises(ValueError, match="each of the 200 readings"):
+        PreferenceModel.matrix(frame, readers=["ann", "ben"])
 
 
 def test_a_reader_seen_once_is_judged_by_the_reading_and_not_by_a_habit():
