@@ -57,7 +57,8 @@ async def _user_error(request: Request, error: UserError) -> Response:
 
 async def _invalid_request(request: Request, error: RequestValidationError) -> Response:
     faults = (
-        f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: {fault['msg']}"
+        f"{'.'.join(map(str, fault['loc'][1:] or fault['loc']))}: "
+        + fault["msg"].removeprefix("Value error, ")
         for fault in error.errors()[:10]
     )
     return _tell(request, 422, "; ".join(faults))
