@@ -1,13 +1,13 @@
 """Figures from a site's former analytics tool."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from typing import Annotated, Any, Self
 
 from pydantic import BaseModel, Field, model_validator
 
 from app.accounts.sites import Site
 from app.articles.bulk import copy_rows
-from app.articles.identity import resolve_references
+from app.articles.identity import find_references, find_urls, resolve_references
 from app.base.database import Connection
 from app.transfer.cells import Count, Duration, Reference, Share, share_among
 from models_core.engagement.targets import COMPLETE, LEVELS, LONGEST_DWELL, TARGETS
@@ -27,6 +27,8 @@ class HistoryRow(BaseModel):
     complete: Level | None = None
     dwell_seconds: Annotated[Duration, Field(le=LONGEST_DWELL)] | None = None
     read_rate: Share | None = None
+    url: Reference | None = None
+    """Finds the article if its id does not: the former tool may have had ids of its own."""
 
     @model_validator(mode="after")
     def _shares_agree(self) -> Self:
@@ -69,17 +71,20 @@ class HistoryRow(BaseModel):
 
 def store_history(conn: Connection, site: Site, rows: Iterable[HistoryRow]) -> int:
     latest: dict[str, list[Any]] = {}
+    urls: dict[str, str] = {}
     has_comments = False
     for row in rows:
         # Moved to the end, so that the last row also wins between an article's id and its URL.
         latest.pop(row.article, None)
         latest[row.article] = [row.views, *(getattr(row, name) for name in TARGETS)]
+        if row.url and row.url != row.article:
+            urls[row.article] = row.url
         has_comments |= row.shows_comments
     # Decided for the whole file: row by row, only the much discussed articles would have the level.
     if not has_comments:
         for figures in latest.values():
             figures[1 + COMPLETE] = None
-    keys = resolve_references(conn, site, latest)
+    keys = _article_keys(conn, site, latest, urls)
     by_key = {keys[reference]: figures for reference, figures in latest.items()}
     # Two imports at once take turns here.
     conn.execute("SELECT FROM sites WHERE id = %s FOR NO KEY UPDATE", [site.id])
@@ -87,3 +92,12 @@ def store_history(conn: Connection, site: Site, rows: Iterable[HistoryRow]) -> i
     columns = {"article_id": "int4", "views": "int8"} | dict.fromkeys(TARGETS, "float8")
     copy_rows(conn, "article_history", columns, ((key, *row) for key, row in by_key.items()))
     return len(by_key)
+
+
+def _article_keys(
+    conn: Connection, site: Site, references: Iterable[str], urls: Mapping[str, str]
+) -> dict[str, int]:
+    unknown = urls.keys() - find_references(conn, site, urls).keys()
+    by_url = find_urls(conn, site, (urls[name] for name in unknown))
+    found = {name: by_url[urls[name]] for name in unknown if urls[name] in by_url}
+    return found | resolve_references(conn, site, (n for n in references if n not in found))

@@ -25,8 +25,9 @@ class Columns:
     def __init__(self, kind: ImportKind[Any]) -> None:
         self.kind = kind
         fields = kind.row.model_fields
-        names = {name: name for name in fields} | dict(kind.aliases)
+        names = {name: name for name in fields if name not in kind.aliases} | dict(kind.aliases)
         self._fields = {_key(name): field for name, field in names.items()}
+        self._doubling = {_key(name): name for name in fields.keys() & kind.aliases.keys()}
         self.text_fields = {name for name, field in fields.items() if _is_text(field.annotation)}
         self.required = [name for name, field in fields.items() if field.is_required()]
         self.headings: dict[str, str] = {}
@@ -47,6 +48,8 @@ class Columns:
             elif key and len(self.ignored) < 50:
                 self.ignored[storable(str(heading)).strip()[:MAX_HEADING]] = None
         known = [(places[key], field) for key, field in self._fields.items() if key in places]
+        # A column that stands in for another field still fills its own.
+        known += [(places[key], field) for key, field in self._doubling.items() if key in places]
         for place, field in known:
             self.headings.setdefault(field, headings[place].strip())
         return [(place, field, field in self.text_fields) for place, field in known]

@@ -97,6 +97,11 @@ def test_a_row_may_give_both_id_and_url(history, conn, site):
     assert get_article(conn, site, "a").key == observed_outcomes(conn, site)[0][0]
 
 
+def test_an_unknown_id_does_not_part_a_row_from_the_article_at_its_url(history, site):
+    count(site, beacon(DEEP))
+    assert same(history("id,url,views,read_rate\n77,https://news.example/a1,3,0")[:, 5], [0.25])
+
+
 def test_a_row_replaces_the_earlier_one(history):
     history("id,views,bounce\na,9,0.1")
     assert same(history("id,views,read_rate\na,9,0.2\na,9,0.3"), [[NONE] * 5 + [0.3]])
