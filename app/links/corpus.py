@@ -22,6 +22,12 @@ MOST_EXAMPLES = 6000
 
 def load_corpus(conn: Connection, site: Site) -> tuple[Corpus, Examples]:
     """Commits, since fitting takes long."""
+    # After an import, the planner may take these for empty and read a whole index for each link.
+    conn.execute(
+        """ANALYZE (SKIP_LOCKED) articles (id, site_id, kind, merged_into), article_aliases,
+               article_texts, article_revisions (article_id, number), link_targets"""
+    )
+    conn.commit()
     clicked = _clicked_articles(conn, site)
     _require(len(clicked))
     keys = sorted(

@@ -1,4 +1,4 @@
-"""The link model in service. Loading one brings in LightGBM, so that waits until it is used."""
+"""The link model in service. Loading one brings in SciPy, so that waits until it is used."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, field

@@ -6,18 +6,18 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from typing import Any, Self
 
-import lightgbm
 import numpy as np
 
 from models_core.links.archive import Archive
 from models_core.links.audience import Audience
 from models_core.links.features import TOPICS, Describer
+from models_core.links.forest import Forest
 from models_core.links.pages import Floats
 from models_core.links.phrases import Phrases
 from models_core.links.profiles import Lexicon, Profiles
+from models_core.links.ranker import Ranker
 from models_core.links.suggester import Suggester
 from models_core.links.texts import Text
-from models_core.links.trees import Ranker
 from models_core.topics.fitted import TransitionModel
 
 
@@ -66,6 +66,9 @@ class LinkModel:
         arrays = {field.name: getattr(lexicon, field.name) for field in fields(lexicon)}
         arrays |= {"profiles": archive.profiles, "links": archive.links, "reach": self.reach}
         arrays |= {"phrases": self.suggester.phrases.entries}
+        for name, trees in (("ranking", self.ranker.trees), ("suggesting", self.suggester.trees)):
+            if trees:
+                arrays |= {name: trees.nodes, f"{name}_roots": trees.roots}
         if audience:
             arrays |= {"sections": audience.sections, "lifts": audience.lifts}
         file = io.BytesIO()
@@ -75,8 +78,6 @@ class LinkModel:
             "contexts": audience and audience.contexts,
             "prior_clicks": self.ranker.prior_clicks,
             "groups": self.ranker.groups,
-            "ranking": self.ranker.trees.model_to_string(),
-            "suggesting": self.suggester.trees and self.suggester.trees.model_to_string(),
         }
         return {
             "arrays.npz": file.getvalue(),
@@ -90,13 +91,14 @@ class LinkModel:
         rest = json.loads(files["model.json"])
         lexicon = Lexicon(**{field.name: arrays[field.name] for field in fields(Lexicon)})
         archive = Archive(lexicon, arrays["profiles"], rest["others"], arrays["links"])
-        suggesting = rest["suggesting"] and lightgbm.Booster(model_str=rest["suggesting"])
+        forests = {
+            name: Forest(arrays[name], arrays[f"{name}_roots"])
+            for name in arrays.keys() & {"ranking", "suggesting"}
+        }
         return cls(
             Describer(archive, TransitionModel.from_bytes(files["topics.npz"])),
-            Ranker(
-                lightgbm.Booster(model_str=rest["ranking"]), rest["groups"], rest["prior_clicks"]
-            ),
-            Suggester(archive, Phrases(arrays["phrases"]), suggesting),
+            Ranker(forests["ranking"], rest["groups"], rest["prior_clicks"]),
+            Suggester(archive, Phrases(arrays["phrases"]), forests.get("suggesting")),
             rest["contexts"] and Audience(rest["contexts"], arrays["sections"], arrays["lifts"]),
             arrays["reach"],
         )

@@ -43,7 +43,8 @@ class Matches(NamedTuple):
     mentions: Rows
 
     def joined(self, other: "Matches") -> "Matches":
-        return self._make(map(np.concatenate, zip(self, other, strict=True)))
+        columns: list[Any] = list(map(np.concatenate, zip(self, other, strict=True)))
+        return Matches(*columns)
 
     def take(self, rows: NDArray[Any]) -> "Matches":
         return Matches(*(column[rows] for column in self))

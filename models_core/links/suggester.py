@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-import lightgbm
 import numpy as np
 from numpy.typing import NDArray
 from scipy.special import expit
@@ -13,11 +12,11 @@ from models_core.links.archive import Archive
 from models_core.links.candidates import Draft, find_candidates
 from models_core.links.examples import Example
 from models_core.links.features import Table
+from models_core.links.forest import Forest
 from models_core.links.pages import Floats
 from models_core.links.phrases import Matches, Phrases, Proposal, choose, link_texts, title_parts
 from models_core.links.profiles import Profiles
 from models_core.links.texts import Text
-from models_core.links.trees import SETTINGS
 
 if TYPE_CHECKING:
     from models_core.links.corpus import Corpus
@@ -26,7 +25,7 @@ MOST_PRACTICE_PAGES = 500
 LEAST_LINKS_TO_LEARN = 100
 LEAST_SCORE = 0.04
 ROUNDS = 120
-_SETTINGS = SETTINGS | {
+_SETTINGS = {
     "objective": "binary",
     "learning_rate": 0.1,
     "num_leaves": 24,
@@ -39,7 +38,7 @@ _SETTINGS = SETTINGS | {
 class Suggester:
     archive: Archive
     phrases: Phrases
-    trees: lightgbm.Booster | None
+    trees: Forest | None
 
     def suggest(
         self,
@@ -56,7 +55,7 @@ class Suggester:
             counted = self.archive.profiles["key"] != draft.profile["key"]
         matches, table, odds = find_candidates(self.archive, draft, matches, counted, fresh)
         if self.trees and len(table):
-            odds = odds + self.trees.predict(table, raw_score=True, num_threads=1)
+            odds = odds + self.trees.raw_scores(table)
         scores, entries = expit(odds), matches.entries
         # A page that nobody has linked to yet must get its first chance.
         is_named = (entries["is_title"] > 0) & (matches.lengths > 1)
@@ -118,10 +117,14 @@ def _is_own_wording(matches: Matches, text: Text) -> NDArray[np.bool_]:
     return is_own | ~np.isin(entries["key"], entries["key"][is_own])
 
 
-def _fit_trees(parts: list[tuple[Table, Floats, Floats]]) -> lightgbm.Booster | None:
+def _fit_trees(parts: list[tuple[Table, Floats, Floats]]) -> Forest | None:
+    import lightgbm
+
+    from models_core.links.trees import SETTINGS
+
     if sum(np.count_nonzero(worths) for *_, worths in parts) < LEAST_LINKS_TO_LEARN:
         return None
     table, odds, worths = map(np.concatenate, zip(*parts, strict=True))
     weights = np.where(worths > 0, worths, 1)
     data = lightgbm.Dataset(table, worths > 0, weight=weights, init_score=odds)
-    return lightgbm.train(_SETTINGS, data, ROUNDS)
+    return Forest.of(lightgbm.train(SETTINGS | _SETTINGS, data, ROUNDS))

@@ -12,12 +12,14 @@ from models_core.links.audience import Audience, audience_gains, fit_audience
 from models_core.links.corpus import Corpus
 from models_core.links.examples import Example, Examples, split
 from models_core.links.features import GROUPS, WITHOUT_TOPICS, Features, as_table
+from models_core.links.forest import Forest
 from models_core.links.metrics import is_significant
 from models_core.links.model import LinkModel
 from models_core.links.pages import Floats
+from models_core.links.ranker import Ranker
 from models_core.links.suggester import fit_suggester
 from models_core.links.tables import describe_pages, fit_describer
-from models_core.links.trees import FITS_AT_ONCE, Ranker, fit_trees, predict_pages
+from models_core.links.trees import FITS_AT_ONCE, fit_trees, predict_pages
 
 Progress = Callable[[int, int], object]
 
@@ -67,7 +69,7 @@ def rehearse(corpus: Corpus, pages: list[Example]) -> Plan:
 
 def fit_ranker(features: Features, pages: list[Example], plan: Plan) -> Ranker:
     trees = fit_trees(as_table(features, plan.groups), pages, plan.rounds, steps=FINE_STEPS)
-    return Ranker(trees, plan.groups, plan.prior_clicks)
+    return Ranker(Forest.of(trees), plan.groups, plan.prior_clicks)
 
 
 def validated_audience(corpus: Corpus, archive: Archive, pages: list[Example]) -> Audience | None:

@@ -1,15 +1,16 @@
 """Boosted trees that predict which link a page's next click goes to."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import lightgbm
 import numpy as np
 
 from models_core.links.examples import Example
-from models_core.links.features import Features, Table, as_table
-from models_core.links.interest import first_links_first, shares_of
+from models_core.links.features import Table
+from models_core.links.interest import first_links_first
 from models_core.links.pages import Floats
+from models_core.links.ranker import shares_by_page
 
 # One thread: on a busy host, OpenMP's waiting costs far more than a second thread gives.
 SETTINGS = {"num_threads": 1, "verbose": -1, "force_col_wise": True, "max_bin": 63, "seed": 0}
@@ -28,16 +29,6 @@ LEARNING_RATE = 0.15
 MOST_ROUNDS = 300
 PATIENCE = 25
 FITS_AT_ONCE = 2
-
-
-class Ranker(NamedTuple):
-    trees: lightgbm.Booster
-    groups: Sequence[str]
-    prior_clicks: float
-    """How many of a page's own clicks weigh as much as the prediction."""
-
-    def predict(self, features: Features, sizes: Sequence[int]) -> list[Floats]:
-        return predict_pages(self.trees, as_table(features, self.groups), sizes)
 
 
 class Choices:
@@ -95,7 +86,4 @@ def fit_trees(
 
 
 def predict_pages(trees: lightgbm.Booster, table: Table, sizes: Sequence[int]) -> list[Floats]:
-    """Each page's shares of interest. The table holds their links, end to end."""
-    scores = np.asarray(trees.predict(table, raw_score=True, num_threads=1))
-    pages = np.split(scores, np.cumsum(sizes)[:-1])
-    return [shares_of(page + first_links_first(len(page))) for page in pages]
+    return shares_by_page(np.asarray(trees.predict(table, raw_score=True, num_threads=1)), sizes)
