@@ -2,18 +2,22 @@
 
 from typing import Any
 
-from pydantic import BaseModel, Field, ValidationError
+from pydantic import BaseModel, ConfigDict, Field, ValidationError
 
 from app.accounts.sites import Site
 from app.articles.catalogue import Article, articles_by_key, cursor_number, get_article
 from app.articles.corpus import body_links
 from app.articles.fetch_queue import FetchStatus, fetch_status, request_fetches
+from app.articles.imports import ALIASES
 from app.articles.merging import merge_articles
 from app.articles.records import ArticleRecord, Content
 from app.articles.revisions import Revision, Source, list_revisions
 from app.articles.store import store_articles
 from app.base.database import Connection
 from app.base.errors import BadInput, Conflict
+from app.base.text import storable
+
+BODY_NAMES = ("html", "text", "body", "content", "body_html", "body_text")
 
 
 class ArticleLink(BaseModel):
@@ -32,6 +36,14 @@ class ArticleDetails(Article):
     videos: int | None = None
     links: list[ArticleLink]
     fetch: FetchStatus
+
+
+class SentContent(Content):
+    model_config = ConfigDict(extra="allow")
+
+
+class StoredArticle(ArticleDetails):
+    ignored_fields: list[str] = Field(description="Those of the request that are not known.")
 
 
 class RevisionList(BaseModel):
@@ -66,15 +78,28 @@ def article_revisions(
     return RevisionList(revisions=found[:limit], next=following)
 
 
-def put_article(conn: Connection, site: Site, public_id: str, content: Content) -> ArticleDetails:
+def put_article(conn: Connection, site: Site, public_id: str, sent: SentContent) -> StoredArticle:
+    ignored = _unknown_fields(sent)
     try:
-        record = ArticleRecord(id=public_id, **dict(content))
+        record = ArticleRecord(**dict(sent) | {"id": public_id})
     except ValidationError as error:
         raise BadInput(f"id: {error.errors()[0]['msg']}") from None
     if not record.id:
         raise BadInput("id: it is empty.")
     store_articles(conn, site, [record])
-    return article_details(conn, site, get_article(conn, site, record.id))
+    details = article_details(conn, site, get_article(conn, site, record.id))
+    return StoredArticle(**dict(details), ignored_fields=ignored)
+
+
+def _unknown_fields(sent: SentContent) -> list[str]:
+    """A CMS may send all that it has, but what seems meant for a missing field would be lost."""
+    unknown = [storable(name)[:100] for name in sent.model_extra or () if name != "id"]
+    for name in unknown:
+        meant = ALIASES.get(name.lower(), name.lower())
+        fields = ["html", "text"] if meant in BODY_NAMES else [meant]
+        if fields[0] in Content.model_fields and sent.model_fields_set.isdisjoint(fields):
+            raise BadInput(f"{name}: there is no such field. Send it as {' or '.join(fields)}.")
+    return unknown
 
 
 def merge_into(conn: Connection, site: Site, kept: Article, duplicate_id: str) -> ArticleDetails:

@@ -60,7 +60,7 @@ class Metadata(BaseModel):
 
 
 class Content(Metadata):
-    """Whatever is left out or null stays as it is."""
+    """What is left out or null stays. An empty `title`, `section` or `language` clears it."""
 
     text: Body | None = Field(None, description="A paragraph on each line.")
     html: Body | None = Field(None, description="The body alone. It wins over `text`.")

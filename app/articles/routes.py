@@ -6,10 +6,9 @@ from pydantic import BaseModel, Field
 from app.accounts.access import Admin, Db, Editor, Viewer
 from app.articles import catalogue, editing
 from app.articles.catalogue import ArticleList
-from app.articles.editing import ArticleDetails, RevisionList
+from app.articles.editing import ArticleDetails, RevisionList, SentContent, StoredArticle
 from app.articles.fetch_queue import FetchStatus
 from app.articles.path import ARTICLE_PATH, ArticleId, PathArticle, YieldingRoute
-from app.articles.records import Content
 
 router = APIRouter(tags=["Articles"], route_class=YieldingRoute)
 
@@ -40,8 +39,8 @@ def get_article(conn: Db, site: Viewer, article: PathArticle) -> ArticleDetails:
 
 
 @router.put(ARTICLE_PATH, summary="Set an article's text and metadata from the CMS")
-def put_article(conn: Db, site: Editor, public_id: ArticleId, content: Content) -> ArticleDetails:
-    return editing.put_article(conn, site, public_id, content)
+def put_article(conn: Db, site: Editor, public_id: ArticleId, sent: SentContent) -> StoredArticle:
+    return editing.put_article(conn, site, public_id, sent)
 
 
 @router.get(f"{ARTICLE_PATH}/revisions", summary="An article's texts, the newest first")

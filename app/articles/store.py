@@ -35,7 +35,7 @@ def write_metadata(
     described: Iterable[tuple[int, Metadata]],
     source: Literal["cms", "page"],
 ) -> None:
-    """Set the fields that are given. A page cannot change those that the CMS has set."""
+    """Set the fields that are given, and clear empty ones. A page cannot overrule the CMS."""
     changes: dict[int, dict[str, Any]] = {}
     for key, metadata in described:
         changes.setdefault(key, {}).update(_given_fields(site, metadata))
@@ -56,11 +56,13 @@ def write_metadata(
 
 def _given_fields(site: Site, metadata: Metadata) -> dict[str, Any]:
     values = {name: getattr(metadata, name) for name in Metadata.model_fields}
-    if address := _address(site, metadata):
-        values["url"] = address.url
+    address = _address(site, metadata)
+    values["url"] = address and address.url
     if moment := metadata.published:
         values["published"] = moment.replace(tzinfo=moment.tzinfo or site.zone).isoformat()
-    return {name: value for name, value in values.items() if value not in (None, "")}
+    return {
+        name: None if value == "" else value for name, value in values.items() if value is not None
+    }
 
 
 def _address(site: Site, metadata: Metadata) -> urls.Address | None:

@@ -43,6 +43,22 @@ def test_what_a_put_leaves_out_stays(room):
     assert (changed["title"], changed["paragraphs"], changed["tags"]) == ("Storm", ["Wind."], [])
 
 
+def test_an_empty_line_clears_its_field_but_the_url_stays(room):
+    room.put("a1", title="Storm", section="World", language="en", url="/storm")
+    cleared = room.put("a1", title="", section=" ", language=None, url="")
+    assert (cleared["title"], cleared["section"], cleared["language"]) == (None, None, "en")
+    assert cleared["url"] == "https://news.example/storm"
+
+
+def test_unknown_fields_are_named_and_misnamed_ones_refused(room):
+    sent = {"id": "a1", "title": "Storm", "text": "Wind.", "body": "Wind.", "status": "live"}
+    assert room.client.put("/articles/a1", json=sent).json()["ignored_fields"] == ["body", "status"]
+    for name, meant in {"body": "html or text", "Title": "title", "author": "authors"}.items():
+        reply = room.client.put("/articles/a2", json={name: "Ann Lee", "section": "World"})
+        assert reply.json() == {"detail": f"{name}: there is no such field. Send it as {meant}."}
+    assert len(room.listed()) == 1
+
+
 @pytest.mark.parametrize(
     "own_id", ["2026/05/storm", "tag:news,2026:a b?c#d%", "é/新", "a/revisions"]
 )
