@@ -1,5 +1,6 @@
 """Reads a fetched page, and judges whether it is the article that readers saw."""
 
+import calendar
 import re
 from collections.abc import Sequence
 from contextlib import suppress
@@ -26,6 +27,13 @@ NOTICE = re.compile(
     r"|javascript|captcha|not a robot|are (you )?(a )?(robot|human)|checking your browser"
     r"|access denied|not found|no longer (exists|available)|\b40[34]\b|unavailable|maintenance"
     r"|(sign|log) ?in to|ad ?blocker|went wrong",
+    re.IGNORECASE,
+)
+# A visible byline runs on into its date. A month with a surname is a person.
+AROUND_NAMES = re.compile(
+    r"^(text|words|текст):? "
+    r"|[ ;]((mon|tues|wednes|thurs|fri|satur|sun)day|(last )?updated|published|posted)(;.*| .*)?$"
+    rf"|; ({'|'.join(calendar.month_name[1:])})( \d+)?(;.*)?$",
     re.IGNORECASE,
 )
 
@@ -76,8 +84,9 @@ def _guess_the_rest(metadata: Metadata, html: str) -> None:
     if metadata.authors and metadata.published:
         return
     guess = trafilatura.extract_metadata(html, extensive=False)
+    byline = guess.author and AROUND_NAMES.sub("", guess.author)
     with suppress(ValidationError):
-        found = Metadata.model_validate({"authors": guess.author, "published": guess.date})
+        found = Metadata.model_validate({"authors": byline, "published": guess.date})
         metadata.authors = metadata.authors or found.authors or None
         metadata.published = metadata.published or found.published
 

@@ -5,6 +5,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from app.articles.extraction import read_page
 from app.articles.markup import parse_html
 from app.articles.page_metadata import describe
 
@@ -103,3 +104,18 @@ def test_odd_json_ld_leaves_a_title(odd):
 def test_a_byline_gives_people_without_their_jobs(byline, authors):
     html = tags(("author", byline), ("og:site_name", "Daily Tide"))
     assert describe(parse_html(html)).metadata.authors == authors
+
+
+@pytest.mark.parametrize(
+    ("byline", "authors"),
+    [
+        ("by Ann Lee<br>Monday, November 4, 2026", ["Ann Lee"]),
+        ("By Ann Lee, November 4, 2026", ["Ann Lee"]),
+        ("By Ann Lee Updated 4 May 2026", ["Ann Lee"]),
+        ("Text: Ann Lee", ["Ann Lee"]),
+        ("By Ann May and April Chen", ["Ann May", "April Chen"]),
+    ],
+)
+def test_a_visible_byline_gives_people_without_its_date(byline, authors):
+    html = f"<html><body><h1>Storm</h1><p class=byline>{byline}</p><p>No ferry left.</p>"
+    assert read_page(html, "https://news.example/a").description.metadata.authors == authors
