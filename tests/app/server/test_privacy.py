@@ -11,7 +11,13 @@ from tests.processes import serving, wait_for
 
 PROXY, ADDRESSES = "127.0.0.77", ["198.51.100.213", "2001:db8:77aa:bb88::9"]
 AGENT = f"{BROWSER} OddBrowser/7.31"
-QUERY = "?email=ann.lee&utm_campaign=spring"
+QUERY = "?email=ann.lee&utm_campaign=spring#token=ann.lee"
+EVERY_OTHER_URL = {
+    "ref": f"https://ann.lee@mail.example/ann.lee{QUERY}",
+    "canonical": f"https://ann.lee@news.example/story-1{QUERY}",
+    "clicks": [f"/a2{QUERY}", f"https://shop.example/{QUERY}", "mailto:ann.lee@mail.example"],
+    "teasers": [[f"/a3{QUERY}", 1, 1500, 1], ["/a4;jsessionid=ann.lee", 2, 1500, 0]],
+}
 
 
 def everything_in(conn):
@@ -30,7 +36,7 @@ def test_address_user_agent_and_query_are_in_no_table_and_no_log(conn, site, con
         for address in ADDRESSES:
             client.headers = {"User-Agent": AGENT, "X-Forwarded-For": address}
             bodies = [
-                beacon(path=f"/a1{QUERY}", ref=f"https://mail.example/{QUERY}"),
+                beacon(path=f"/a1{QUERY}", title="Storm", **EVERY_OTHER_URL),
                 beacon(end=0),
                 beacon(seq=-1),
                 beacon(url="https://copy.example/"),
