@@ -1,8 +1,8 @@
 """How many different readers came each day."""
 
 from datetime import date
-from typing import Any
 
+import numpy as np
 from pydantic import Field
 
 from app.accounts.sites import Site
@@ -11,8 +11,9 @@ from app.reports.cache import Chunk
 from app.reports.engine import Statement, over_chunks
 from app.reports.figures import Reply, mean
 from app.reports.query import ComparedQuery
+from app.reports.scanning import Scan
 from app.reports.selection import Selection, select
-from app.reports.series import days_of
+from app.reports.series import days_of, history_of
 
 
 class DayReaders(Reply):
@@ -22,7 +23,7 @@ class DayReaders(Reply):
 
 class ReadersOfPeriod(Reply):
     days: list[DayReaders]
-    daily_mean: float | None = Field(description="Readers cannot be followed from day to day.")
+    daily_mean: float | None = Field(description="Of the days from the first view to today.")
 
 
 class Readers(ReadersOfPeriod):
@@ -37,23 +38,25 @@ def daily_readers(conn: Connection, site: Site, query: ComparedQuery) -> Readers
 
 
 def _of_period(conn: Connection, selection: Selection) -> ReadersOfPeriod:
-    def ask(made: Statement, chunks: list[Chunk]) -> list[Any]:
-        chosen = f"{selection.on_facts(made)} AND"
-        parts = []
+    def ask(made: Statement, chunks: list[Chunk]) -> dict[date, int]:
+        counts = {}
         if settled := [chunk for chunk in chunks if chunk.is_settled]:
-            most = 1 + max(chunk.row_count for chunk in settled)
-            parts.append(
-                f"""SELECT day, bit_count(bitstring_agg(reader_number, 0, {most}))
-                    FROM {made.read(settled)} {chosen} reader_number IS NOT NULL GROUP BY day"""
-            )
+            for chosen in Scan(made, settled, selection):
+                # Number 0 stands for the views without a reader.
+                came = np.zeros(chosen.facts.row_count + 2, bool)
+                came[chosen.facts["reader_number"].take(chosen.rows).astype(np.intp)] = True
+                counts[settled[chosen.number].day] = int(np.count_nonzero(came[1:]))
         if others := [chunk for chunk in chunks if not chunk.is_settled]:
-            parts.append(
+            counts |= made.run(
                 f"""SELECT day, count(*) FROM (
-                        SELECT day FROM {made.read_mixed(others)} {chosen} reader IS NOT NULL
-                        GROUP BY day, reader HAVING sum(views) > 0) GROUP BY day"""
-            )
-        return made.run(" UNION ALL ".join(parts)).fetchall()
+                        SELECT day FROM {made.read_mixed(others)} {selection.on_facts(made)}
+                        AND reader IS NOT NULL GROUP BY day, reader HAVING sum(views) > 0)
+                    GROUP BY day"""
+            ).fetchall()
+        return counts
 
-    counts = dict(over_chunks(conn, selection.site.id, selection.first, selection.last, ask) or [])
+    counts = over_chunks(conn, selection.site.id, selection.first, selection.last, ask) or {}
     days = [DayReaders(day=day, readers=counts.get(day, 0)) for day in days_of(conn, selection)]
-    return ReadersOfPeriod(days=days, daily_mean=mean(sum(counts.values()), len(days)))
+    earliest, latest = history_of(conn, selection.site)
+    measured = sum(earliest <= row.day <= latest for row in days)
+    return ReadersOfPeriod(days=days, daily_mean=mean(sum(counts.values()), measured))

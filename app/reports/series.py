@@ -57,13 +57,18 @@ def series(conn: Connection, site: Site, query: SeriesQuery) -> Series:
     )
 
 
-def days_of(conn: Connection, selection: Selection, interval: Interval = "day") -> list[date]:
-    """The days to show. An open or very distant end is drawn in to the site's own history."""
-    site, query = selection.site, selection.query
+def history_of(conn: Connection, site: Site) -> tuple[date, date]:
+    """From the site's first view to today."""
     earliest, latest = one(
         conn, "SELECT min(day), max(day) FROM fact_chunks WHERE site_id = %s", [site.id]
     )
-    earliest, latest = earliest or site.today(), max(latest or date.min, site.today())
+    return earliest or site.today(), max(latest or date.min, site.today())
+
+
+def days_of(conn: Connection, selection: Selection, interval: Interval = "day") -> list[date]:
+    """The days to show. An open or very distant end is drawn in to the site's own history."""
+    query = selection.query
+    earliest, latest = history_of(conn, selection.site)
     first, last = query.first or earliest, query.last or latest
     if (last - first).days >= MAX_DAYS["day"] or not (first.year in YEARS and last.year in YEARS):
         first, last = max(first, earliest), min(last, latest)
