@@ -5,18 +5,22 @@ import zipfile
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
+import numpy as np
 import pytest
 
 from app.accounts.sites import add_site, list_sites
+from app.articles.store import store_articles
 from app.base.database import connect, one, transaction
 from app.base.errors import BadInput, Conflict
 from app.base.schema import current_revision, known_revisions, migrate
+from app.links.training import train_links
 from app.operations.archive import MANIFEST
 from app.operations.backup import LEFT_OUT, back_up
 from app.operations.restore import restore
 from app.operations.tables import our_tables
 from app.pageviews.worker import drain
 from app.training.store import _cache as models_in_memory
+from benchmarks.links_site import simulate_beacons, simulate_stories
 from tests.beacons import beacon, count, receive
 from tests.conftest import environment, scratch_database
 from tests.models_core.engagement.simulated import simulate
@@ -88,6 +92,28 @@ def test_a_round_trip_keeps_every_row_report_and_prediction_but_no_salt(
             assert add_site(restored, "third.example").id == 3
         read(site, 70)
         assert client.get("/articles/a1/engagement").json()["views"] == 8
+
+
+def test_a_link_model_ranks_and_suggests_the_same_after_a_round_trip(
+    conn, site, client, elsewhere, file
+):
+    stories, random = simulate_stories(site.domain, 30), np.random.default_rng(0)
+    store_articles(conn, site, [story.record for story in stories])
+    count(site, *(b for story in stories for b in simulate_beacons(site.domain, story, 40, random)))
+    with transaction() as training:
+        train_links(training, site)
+
+    def links():
+        models_in_memory.clear()
+        draft = client.post("/predict/links", json={"html": stories[-1].record.html})
+        return draft.json(), client.get(f"/articles/{stories[-1].record.id}/links").json()
+
+    before = links()
+    assert all(reply["model"] and reply["links"] for reply in before)
+    back_up(file)
+    with elsewhere():
+        restore(file)
+        assert links() == before
 
 
 def test_from_the_private_server_to_an_outside_one(tmp_path, command, elsewhere, file, read):
