@@ -1,0 +1,54 @@
+"""Times every command, route, page and estimator on a simulated site, with peak memory.
+
+    python -m benchmarks.everything usual      100,000 views of 1,000 articles in 30 days
+    python -m benchmarks.everything tenfold    a million views of 10,000
+
+It needs Linux and Chromium, and uses a throw-away installation.
+"""
+
+import argparse
+import time
+from concurrent.futures import ProcessPoolExecutor
+from multiprocessing import get_context
+
+from app.accounts.sites import get_site
+from app.base.database import connect, transaction
+from app.base.folders import data_dir
+from benchmarks.everything import commands, routes
+from benchmarks.everything.coverage import untimed
+from benchmarks.everything.estimators import time_estimators
+from benchmarks.everything.pages import time_pages
+from benchmarks.everything.site import SIZES, fill
+from benchmarks.load.installation import installation
+from benchmarks.load.traffic import DOMAIN
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("size", choices=SIZES, nargs="?", default="usual")
+    size, start = SIZES[parser.parse_args().size], time.monotonic()
+    if missing := untimed():
+        raise SystemExit(f"Neither timed nor listed as left out: {', '.join(missing)}")
+    with installation():
+        with transaction() as conn:
+            site = get_site(conn, DOMAIN)
+        fill(site, size, data_dir())
+        print(f"{size.views:,} simulated views of {size.articles:,} articles")
+        commands.time_preparing(data_dir())
+        with connect(autocommit=True) as conn:
+            conn.execute("VACUUM ANALYZE")
+        time_pages(site)
+        routes.time_routes(site)
+        commands.time_others(data_dir())
+    with ProcessPoolExecutor(1, get_context("spawn")) as pool:
+        pool.submit(time_estimators, size).result()
+    print()
+    for name, reason in (commands.LEFT_OUT | routes.LEFT_OUT).items():
+        print(f"Left out: {name}: {reason}")
+    print(f"In all: {time.monotonic() - start:.0f} s")
+
+
+if __name__ == "__main__":
+    main()
