@@ -4,6 +4,7 @@ import json
 import secrets
 import time
 from collections.abc import Callable
+from datetime import timedelta
 from statistics import median
 from typing import Any
 
@@ -50,6 +51,10 @@ def new_member(conn: Connection, site: Site) -> User:
     return user
 
 
+def _yesterday(site: Site) -> str:
+    return str(site.today() - timedelta(1))
+
+
 def _new_domain() -> str:
     return f"site-{secrets.token_hex(4)}.example"
 
@@ -90,6 +95,8 @@ def _invitation(conn: Connection, site: Site) -> Request:
 REQUESTS: dict[str, Request | Callable[[Connection, Site], Request]] = {
     "POST /collect": lambda _, site: {"json": beacon(site=site.domain)},
     "GET /reports/breakdown": {"params": {"by": "source"}},
+    "GET /exports/views": lambda _, site: {"params": {"from": _yesterday(site)}},
+    "GET /exports/feedback": lambda _, site: {"params": {"since": _yesterday(site)}},
     "GET /site/reader": {"params": {"id": "subscriber-2"}},
     "DELETE /site/reader": lambda *_: {"params": {"id": f"subscriber-{secrets.randbelow(7) + 3}"}},
     "PUT /articles/{id}": lambda *_: {"path": {"id": secrets.token_hex(4)}, "json": DRAFT},
@@ -144,7 +151,7 @@ def time_routes(site: Site) -> None:
     """Without a worker, so that the jobs that routes queue do not slow the next ones."""
     with transaction() as conn:
         headers = {"Cookie": f"{SESSION_COOKIE}={owner_session(conn)}", "User-Agent": BROWSER}
-    print_heading("Routes, all time, in ms", "first", "median", "CPU", "PG CPU", "peak MB")
+    print_heading("Routes, in ms", "first", "median", "CPU", "PG CPU", "peak MB")
     with (
         serving("--no-worker") as (server, port),
         httpx.Client(base_url=f"http://127.0.0.1:{port}", headers=headers, timeout=600) as client,
