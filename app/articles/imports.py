@@ -4,11 +4,14 @@ from collections.abc import Iterable
 
 from app.accounts.roles import Role
 from app.accounts.sites import Site
+from app.articles.bulk import refresh_statistics
 from app.articles.records import ArticleRecord
 from app.articles.store import store_articles
 from app.base.database import Connection
 from app.transfer.cells import Moment
 from app.transfer.kinds import ImportKind
+
+MANY_ARTICLES = 500
 
 
 class ArticleRow(ArticleRecord):
@@ -16,7 +19,10 @@ class ArticleRow(ArticleRecord):
 
 
 def _store(conn: Connection, site: Site, rows: Iterable[ArticleRow]) -> int:
-    return len(store_articles(conn, site, rows))
+    stored = len(store_articles(conn, site, rows))
+    if stored >= MANY_ARTICLES:
+        refresh_statistics(conn)
+    return stored
 
 
 OTHER_HEADINGS = {

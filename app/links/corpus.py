@@ -3,6 +3,7 @@
 from collections.abc import Iterator
 
 from app.accounts.sites import Site
+from app.articles.bulk import refresh_statistics
 from app.articles.catalogue import articles_by_key
 from app.base.database import Connection
 from app.base.errors import NotEnoughData
@@ -22,11 +23,7 @@ MOST_EXAMPLES = 6000
 
 def load_corpus(conn: Connection, site: Site) -> tuple[Corpus, Examples]:
     """Commits, since fitting takes long."""
-    # After an import, the planner may take these for empty and read a whole index for each link.
-    conn.execute(
-        """ANALYZE (SKIP_LOCKED) articles (id, site_id, kind, merged_into), article_aliases,
-               article_texts, article_revisions (article_id, number), link_targets"""
-    )
+    refresh_statistics(conn)
     conn.commit()
     clicked = _clicked_articles(conn, site)
     _require(len(clicked))
