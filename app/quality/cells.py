@@ -54,15 +54,21 @@ def teaser_cells(
     imported: np.ndarray | None = None,
 ) -> Cells:
     """Of the period's latest days, for some articles or all, and with `imported_sums`."""
-    chosen = "true" if articles is None else f"target_id = ANY(ARRAY({TARGETS_OF_ARTICLES}))"
+    chosen, values = "true", period.values(site) | {"limit": MAX_SUMS}
+    if articles is not None:
+        # PostgreSQL hashes an array that it is given, but searches a subquery's for every row.
+        query = f"SELECT ARRAY({TARGETS_OF_ARTICLES})::text"
+        (values["targets"],) = one(conn, query, values | {"articles": list(articles)})
+        chosen = "target_id = ANY(%(targets)s::int[])"
     found = one(
         conn,
         f"""SELECT count(*), min(day), {_PACKED} AS rows
             FROM (SELECT * FROM teaser_sums
                   WHERE site_id = %(site)s AND day BETWEEN %(first)s AND %(last)s
                     AND impressions > 0 AND {chosen}
-                  ORDER BY day DESC LIMIT %(limit)s) AS latest""",
-        period.values(site) | {"articles": articles and list(articles), "limit": MAX_SUMS},
+                  ORDER BY day DESC, target_id DESC, surface DESC, position DESC
+                  LIMIT %(limit)s) AS latest""",
+        values,
     )
     rows = _unpacked(found.rows)
     rows[:, 0] = articles_of_targets(conn, site, rows[:, 0])
