@@ -15,7 +15,7 @@ from pydantic import BaseModel, Field
 from app.base.database import Connection, one
 from app.base.errors import BadInput, Conflict, NotFound
 from app.base.text import storable
-from models_core.reading.thresholds import Thresholds
+from models_core.thresholds import Thresholds
 
 # Prefixes under which sites serve the same pages.
 MIRROR_PREFIXES = ("www.", "m.", "amp.")

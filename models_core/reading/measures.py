@@ -7,8 +7,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from models_core.reading import _attention
-from models_core.reading.thresholds import Thresholds
 from models_core.reading.traces import BODY, Traces
+from models_core.thresholds import Thresholds
 
 ENGAGED_IDLE_SECONDS = 5.0
 FINISHED_RATIO = 0.9

@@ -6,7 +6,7 @@ from app.accounts.sites import Site
 from app.transfer import cells
 from app.transfer.importing import ImportOptions, run_import
 from app.transfer.kinds import ImportKind
-from models_core.reading.thresholds import Thresholds
+from models_core.thresholds import Thresholds
 
 
 class Sample(BaseModel):
