@@ -27,9 +27,9 @@ def topics_kernel(name: str, *flags: str) -> Extension:
     )
 
 
-def reading_kernel(name: str) -> Extension:
-    source = f"models_core/reading/_{name}.pyx"
-    return Extension(f"models_core.reading._{name}", [source], extra_compile_args=["-O2", "-g0"])
+def plain_kernel(package: str, name: str) -> Extension:
+    source = f"models_core/{package}/_{name}.pyx"
+    return Extension(f"models_core.{package}._{name}", [source], extra_compile_args=["-O3", "-g0"])
 
 
 class BuildKernels(build_ext):
@@ -42,8 +42,10 @@ class BuildKernels(build_ext):
 
 
 KERNELS = [
-    reading_kernel("packing"),
-    reading_kernel("attention"),
+    plain_kernel("reading", "packing"),
+    plain_kernel("reading", "attention"),
+    plain_kernel("reading", "sums"),
+    plain_kernel("links", "forest"),
     topics_kernel("entries"),
     topics_kernel("schedule"),
     *(topics_kernel(name, *flags) for name, flags in VECTOR_PATHS.items()),

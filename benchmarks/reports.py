@@ -2,7 +2,7 @@
 
     python -m benchmarks.reports          a million views of 3,000 articles in 30 days
     python -m benchmarks.reports 12m      12 million of 50,000 articles in a year
-    python -m benchmarks.reports 240m     the facts of 240 million; needs 22 GB of disk
+    python -m benchmarks.reports 240m     the facts of 240 million; needs 35 GB of disk
 
 It uses a throw-away installation. With --reuse it takes the one that the environment names, and
 fills the site reports.example there unless that exists.
@@ -38,23 +38,41 @@ from benchmarks.reports_site import DAY, add_stories
 
 
 @dataclass(frozen=True)
+class Target:
+    """In milliseconds."""
+
+    worst: int
+    p95: int | None = None
+
+    def judge(self, times: list[float]) -> str:
+        median, p95, worst = np.percentile(times, [50, 95, 100])
+        wanted = f"p95 under {self.p95} ms, " * bool(self.p95) + f"none over {self.worst} ms"
+        holds = worst <= self.worst and p95 < (self.p95 or np.inf)
+        return (
+            f"{len(times)} calls: median {median:.0f} ms, p95 {p95:.0f} ms, worst {worst:.0f} ms "
+            f"{verdict(wanted, holds)}"
+        )
+
+
+@dataclass(frozen=True)
 class Size:
     views: int
     articles: int
     days: int
     trace_days: int
-    targets: dict[int, str]
+    targets: dict[int, Target]
     """By the number of days that a report spans."""
+    sampling_target: Target | None = None
+    """For the reports that sample traces, if they have one of their own."""
     rounds: int = 8
 
 
 SIZES = {
-    "1m": Size(1_000_000, 3000, 30, 30, {30: "each in 100 ms, or 200 ms if it samples traces"}),
-    "12m": Size(
-        12_000_000, 50_000, 365, 30, dict.fromkeys([1, 30, 365], "p95 200 ms, none over 600 ms"), 4
-    ),
-    "240m": Size(240_000_000, 50_000, 365, 0, {30: "400 ms", 365: "3,000 ms"}, 4),
+    "1m": Size(1_000_000, 3000, 30, 30, {30: Target(100)}, Target(200)),
+    "12m": Size(12_000_000, 50_000, 365, 30, dict.fromkeys([1, 30, 365], Target(600, p95=200))),
+    "240m": Size(240_000_000, 50_000, 365, 0, {30: Target(400), 365: Target(3000)}, rounds=4),
 }
+MOST_MB = 1000
 DOMAIN = "reports.example"
 BROWSER = "Mozilla/5.0 (X11; Linux x86_64; rv:140.0) Gecko/20100101 Firefox/140.0"
 NEW_VIEWS_A_SECOND = 10
@@ -143,33 +161,39 @@ def milliseconds(client: httpx.Client, path: str, filters: dict[str, Any]) -> fl
     return client.get(url).raise_for_status().elapsed.total_seconds() * 1000
 
 
-def summary(times: list[float]) -> str:
-    median, p95, worst = np.percentile(times, [50, 95, 100])
-    return f"{len(times)} calls: median {median:.0f} ms, p95 {p95:.0f} ms, worst {worst:.0f} ms"
+def verdict(target: str, holds: bool) -> str:
+    return f"(target: {target}: {'holds' if holds else 'MISSED'})"
 
 
 def time_period(client: httpx.Client, site: Site, size: Size, days: int) -> None:
     """Each report with none to three random filters, once the chunks are on the local disk."""
     random = Random(days)
     period = {"from": str(site.today() - timedelta(days - 1))}
-    top = client.get("/reports/articles", params=period).json()["rows"][0]["article"]["id"]
-    for layout in ({}, {"country": "GB"}, {"country": "GB", "section": "Section 0"}):
-        milliseconds(client, "/reports/totals", period | layout)
-    print(f"\n{f'{days} days, in ms':48} median  worst  its filters")
-    for paths in (FROM_FACTS, FROM_TRACES) if size.trace_days else (FROM_FACTS,):
+    first = client.get("/reports/articles", params=period).raise_for_status()
+    top = first.json()["rows"][0]["article"]["id"]
+    seconds = first.elapsed.total_seconds()
+    print(f"\nThe first report on {days} days, which fills an empty cache: {seconds:.1f} s")
+    print(f"{f'{days} days, in ms':48} median  worst  its filters")
+
+    def time_report(path: str) -> list[float]:
+        filters = [
+            {name: random.choice(FILTERS[name]) for name in random.sample(list(FILTERS), n % 4)}
+            for n in range(size.rounds)
+        ]
+        # The first call of a report imports its libraries, and may fetch summaries.
+        milliseconds(client, path.format(top=top), period)
+        times = [milliseconds(client, path.format(top=top), period | each) for each in filters]
+        slowest = " ".join(filters[np.argmax(times)])
+        print(f"{path:48} {np.median(times):6.0f} {max(times):6.0f}  {slowest}")
+        return times
+
+    every = [ms for path in FROM_FACTS for ms in time_report(path)]
+    if size.sampling_target:
+        print(size.targets[days].judge(every))
         every = []
-        for path in paths:
-            filters = [
-                {name: random.choice(FILTERS[name]) for name in random.sample(list(FILTERS), n % 4)}
-                for n in range(size.rounds)
-            ]
-            # The first call of a report imports its libraries.
-            milliseconds(client, path.format(top=top), {"from": str(site.today())})
-            times = [milliseconds(client, path.format(top=top), period | each) for each in filters]
-            every += times
-            slowest = " ".join(filters[np.argmax(times)])
-            print(f"{path:48} {np.median(times):6.0f} {max(times):6.0f}  {slowest}")
-        print(f"{summary(every)} (target: {size.targets[days]})")
+    if size.trace_days:
+        every += [ms for path in FROM_TRACES for ms in time_report(path)]
+    print((size.sampling_target or size.targets[days]).judge(every))
 
 
 def time_engagement(client: httpx.Client, site: Site, size: Size) -> None:
@@ -177,7 +201,7 @@ def time_engagement(client: httpx.Client, site: Site, size: Size) -> None:
     for _ in range(100):
         first, last = sorted(site.today() - timedelta(random.randrange(size.days)) for _ in "12")
         times.append(milliseconds(client, ENGAGEMENT, {"from": str(first), "to": str(last)}))
-    print(f"\n{ENGAGEMENT} for random dates, {summary(times)} (target: 20 ms)")
+    print(f"\n{ENGAGEMENT} for random dates, {Target(20).judge(times)}")
 
 
 def describe() -> None:
@@ -207,10 +231,10 @@ def time_site(site: Site, size: Size) -> None:
                 time_engagement(client, site, size)
         time.sleep(3)
         counted = page_views(client) - before
-        print(f"Meanwhile: {len(statuses)} views sent, {counted} more in the reports")
-        print(
-            f"Peak memory of the web process: {take_peak_mb(server.pid):.0f} MB (target: 1,000 MB)"
-        )
+        all_counted = verdict("all", counted == len(statuses))
+        print(f"Meanwhile: {len(statuses)} views sent, {counted} more in the reports {all_counted}")
+        peak = take_peak_mb(server.pid)
+        print(f"Peak memory of the web process: {peak:.0f} MB {verdict('1 GB', peak <= MOST_MB)}")
 
 
 def main() -> None:

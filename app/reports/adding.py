@@ -1,4 +1,4 @@
-"""Sums over a selection of views, by any grouping, from the smallest layout that holds them."""
+"""Sums over a selection of views, by any grouping, from wherever they are quickest to get."""
 
 from collections.abc import Collection, Mapping, Sequence
 from dataclasses import dataclass
@@ -8,26 +8,19 @@ import numpy as np
 from numpy.typing import NDArray
 
 from app.base.database import Connection
-from app.collect.readers import Device
-from app.pageviews.sources import Source
-from app.pageviews.views import Kind
 from app.reports.cache import Chunk
 from app.reports.engine import Statement, over_chunks
-from app.reports.facts import LENGTH_EDGES, Standing
-from app.reports.layouts import FACTS, ONWARD_SUMS, Form, smallest_layout
+from app.reports.facts import Standing
+from app.reports.layouts import CELL, CELL_COLUMNS, CELLS, FACTS, ONWARD_SUMS, Form, smallest_layout
 from app.reports.onward import after_whole, with_onward
+from app.reports.scanning import Scan, can_scan
 from app.reports.selection import Selection
 
 Floats = NDArray[np.float64]
 
-CELL_COLUMNS = ("kind", "length", "device", "source")
-CELLS = (len(Kind), len(LENGTH_EDGES) + 1, len(Device), len(Source))
-"""A cell is one kind and length of page, read on one device from one source."""
-
-_CELL = f"((kind::SMALLINT * {CELLS[1]} + length) * {CELLS[2]} + device) * {CELLS[3]} + source"
 # Groupings that are no column: their SQL, and the columns that it reads.
 _DERIVED = {
-    "cell": (_CELL, CELL_COLUMNS),
+    "cell": (CELL, CELL_COLUMNS),
     "age_in_hours": ("greatest(started_ms - start_ms, 0) // 3600000", ("started_ms",)),
     "dwell": ("dwell_ms", ("dwell_ms",)),
 }
@@ -93,21 +86,41 @@ def add_up(
         **{name: f"sum(sum_{name} * {rated})" for name in names},
     }
 
-    def ask(made: Statement, chunks: list[Chunk]) -> dict[str, Any]:
+    key_names = [f"key_{name}" for name in keys]
+
+    def in_sql(made: Statement, tables: list[tuple[str, Form]]) -> str:
         chosen = selection.on_facts(made)
         if per_cell:
             cells = {"cell": np.arange(np.prod(CELLS), dtype=np.int16), **per_cell}
-            chosen = f"JOIN {made.table(cells)} ON cell = {_CELL} {chosen}"
+            chosen = f"JOIN {made.table(cells)} ON cell = {CELL} {chosen}"
         parts = []
-        for table, form in _tables(made, chunks, layout, bool(ONWARD_SUMS & set(sums))):
+        for table, form in tables:
             grouping = [f"{form.column(sql)} AS key_{name}" for name, (sql, _) in keys.items()]
             added = [f"{form.sum_of(name)} AS sum_{name}" for name in names]
             listed = ", ".join([*grouping, "standing", *added])
             parts.append(f"SELECT {listed} FROM {table} {chosen} GROUP BY ALL")
         totals = [f"coalesce({sql}, 0) AS {name}" for name, sql in outputs.items()]
+        return f"""SELECT {", ".join([*key_names, *totals])}
+                   FROM ({" UNION ALL ".join(parts)}) GROUP BY ALL"""
+
+    def ask(made: Statement, chunks: list[Chunk]) -> dict[str, Any]:
+        needs_onward = bool(ONWARD_SUMS & set(sums))
+        summarised, netted, loose = _by_form(chunks, layout, needs_onward)
+        scan = Scan(made, netted, selection) if netted and can_scan(by, sums) else None
+        parts = []
+        if scan and (scanned := scan.add_up(by, sums, per_cell)):
+            netted = []
+            parts.append(f"FROM {made.table({n: scanned[n] for n in [*key_names, *outputs]})}")
+        tables = [(made.read(summarised, layout), Form.SUMMARY)] if summarised else []
+        tables += [(made.read(netted), Form.NETTED)] if netted else []
+        tables += (
+            [(_loose_facts(made, chunks, loose, needs_onward), Form.WEIGHTED)] if loose else []
+        )
+        parts += [in_sql(made, tables)] if tables else []
+        totals = [f"sum({name}) AS {name}" for name in outputs]
         return made.run(
-            f"""SELECT {", ".join([*(f"key_{name}" for name in keys), *totals])}
-                FROM ({" UNION ALL ".join(parts)}) GROUP BY ALL HAVING sum(sum_views) > 0"""
+            f"""SELECT {", ".join([*key_names, *totals])}
+                FROM ({" UNION ALL ".join(parts)}) GROUP BY ALL HAVING sum(page_views) > 0"""
         ).fetchnumpy()
 
     found = over_chunks(conn, selection.site.id, selection.first, selection.last, ask) or {}
@@ -117,10 +130,10 @@ def add_up(
     )
 
 
-def _tables(
-    made: Statement, chunks: list[Chunk], layout: str, needs_onward: bool
-) -> list[tuple[str, Form]]:
-    """Tables whose rows add up to those of the chunks."""
+def _by_form(
+    chunks: list[Chunk], layout: str, needs_onward: bool
+) -> tuple[list[Chunk], list[Chunk], list[Chunk]]:
+    """Those whose summary will do, the other whole ones, and the rest."""
     summarised: list[Chunk] = []
     netted: list[Chunk] = []
     loose: list[Chunk] = []
@@ -129,15 +142,14 @@ def _tables(
             summarised.append(chunk)
         else:
             (netted if chunk.is_whole else loose).append(chunk)
-    tables = []
-    if summarised:
-        tables.append((made.read(summarised, layout), Form.SUMMARY))
-    if netted:
-        tables.append((made.read(netted), Form.NETTED))
-    if loose:
-        facts = made.read_mixed(loose)
-        if needs_onward:
-            overtaken = [chunk for chunk in chunks if chunk.is_whole and not chunk.is_settled]
-            facts = after_whole(made.read(overtaken), facts) if overtaken else with_onward(facts)
-        tables.append((facts, Form.WEIGHTED))
-    return tables
+    return summarised, netted, loose
+
+
+def _loose_facts(
+    made: Statement, chunks: list[Chunk], loose: list[Chunk], needs_onward: bool
+) -> str:
+    facts = made.read_mixed(loose)
+    if not needs_onward:
+        return facts
+    overtaken = [chunk for chunk in chunks if chunk.is_whole and not chunk.is_settled]
+    return after_whole(made.read(overtaken), facts) if overtaken else with_onward(facts)

@@ -48,18 +48,22 @@ def cache_folder() -> Path:
     return data_dir() / "facts"
 
 
+def local_paths(chunks: Iterable[Chunk], layout: str) -> dict[str, str]:
+    folder = str(cache_folder())
+    # Plain strings: a year's worth of Path objects would cost as much as its query.
+    return {chunk.id: f"{folder}/{chunk.id}.{layout}" for chunk in chunks}
+
+
 def local_files(conn: Connection, chunks: Iterable[Chunk], layout: str) -> list[str]:
     """The chunks' files in one layout, fetched if need be."""
-    folder = cache_folder()
-    # Plain strings: a year's worth of Path objects would cost as much as its query.
-    paths = {chunk.id: f"{folder}/{chunk.id}.{layout}" for chunk in chunks}
+    paths = local_paths(chunks, layout)
     missing = {key for key, path in paths.items() if not os.access(path, os.F_OK)}
     if missing:
         _prune_now_and_then(conn)
         query = f"SELECT id::text, {layout} FROM fact_chunks WHERE id = ANY(%s::uuid[])"
         with conn.cursor(binary=True) as cursor:
             for key, content in cursor.stream(query, [list(missing)]):
-                _write(Path(paths[key]), content)
+                write_file(Path(paths[key]), content)
                 missing.remove(key)
     if missing:
         raise ChunkGone
@@ -97,7 +101,7 @@ def make_cache_folder() -> Path:
     return folder
 
 
-def _write(path: Path, content: bytes) -> None:
+def write_file(path: Path, content: bytes) -> None:
     try:
         draft = make_cache_folder() / f"{secrets.token_hex(16)}.part"
         draft.write_bytes(content)

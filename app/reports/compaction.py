@@ -12,8 +12,9 @@ from app.reports.layouts import FACTS, LEVEL_SUMS, SUMMARIES, Form
 from app.reports.onward import with_onward
 
 COMPACT_DAY_JOB = "reports.compact_day"
-# Below this, summaries would be about as long as the facts.
-SUMMARISED_FROM_ROWS = 5000
+# Below this, the facts are scanned as quickly as a summary is read.
+SUMMARISED_FROM_ROWS = 100_000
+ALWAYS_MERGED_ROWS = 5000
 QUIET_MINUTES = 5
 GROWTH = 3
 # A tenth larger than with zstd and long dictionaries, and a quarter quicker to scan.
@@ -60,7 +61,7 @@ def _smallest(chunks: list[Chunk]) -> list[Chunk]:
     chosen: list[Chunk] = []
     rows = 0
     for chunk in sorted(chunks, key=lambda chunk: chunk.row_count):
-        if chosen and chunk.row_count > max(SUMMARISED_FROM_ROWS, GROWTH * rows):
+        if chosen and chunk.row_count > max(ALWAYS_MERGED_ROWS, GROWTH * rows):
             break
         chosen.append(chunk)
         rows += chunk.row_count

@@ -79,6 +79,10 @@ class Statement:
         values, self._values = self._values, {}
         return self._cursor.execute(sql, values)
 
+    def arrow(self, sql: str) -> Any:
+        values, self._values = self._values, {}
+        return self._cursor.sql(sql, params=values).to_arrow_table()
+
 
 @contextmanager
 def statement(conn: Connection) -> Iterator[Statement]:

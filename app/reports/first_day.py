@@ -13,9 +13,9 @@ from app.reports.catalogue import surviving
 from app.reports.figures import Figures, Reply
 from app.reports.layouts import BASIC_SUMS
 from app.reports.query import Query
+from app.reports.scanning import HOURS
 from app.reports.selection import select
 
-HOURS = 24
 PEERS_FROM = timedelta(days=30)
 
 
@@ -47,7 +47,7 @@ def first_day(conn: Connection, site: Site, article: Article, query: Query) -> F
         first=site.day_of(start - PEERS_FROM), last=site.day_of(start + day), first_24_hours=True
     )
     own = select(conn, site, query.of_audience().changed(first_24_hours=True), keys=[article.key])
-    peers = select(conn, site, query).begun_between(start - PEERS_FROM, min(start, now - day))
+    peers = select(conn, site, query, begun_between=(start - PEERS_FROM, min(start, now - day)))
     assert peers.articles is not None
     peers = peers.narrowed(peers.articles[surviving(conn, site, peers.articles) != article.key])
 

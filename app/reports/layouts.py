@@ -4,10 +4,19 @@ from collections.abc import Collection
 from dataclasses import dataclass
 from enum import Enum, auto
 
+from app.collect.readers import Device
+from app.pageviews.sources import Source
+from app.pageviews.views import Kind
 from app.reports.clock import QUARTER_SECONDS
+from app.reports.facts import LENGTH_EDGES
 from models_core.reading import Level
 
 FACTS = "facts"
+
+CELL_COLUMNS = ("kind", "length", "device", "source")
+CELLS = (len(Kind), len(LENGTH_EDGES) + 1, len(Device), len(Source))
+"""A cell is one kind and length of page, read on one device from one source."""
+CELL = f"((kind::SMALLINT * {CELLS[1]} + length) * {CELLS[2]} + device) * {CELLS[3]} + source"
 
 BASIC_SUMS = {
     "views": "1",
@@ -25,7 +34,7 @@ BASIC_SUMS = {
 """What one view adds to each."""
 ONWARD_SUMS = {"followed", "went_on"}
 
-# The rows of Lagun and Lalmas's Table 1.
+# The rows of Lagun and Lalmas's Table 1. The kernel `add_moments` has them in this order.
 LEVEL_MEASURES = {
     "dwell_seconds": "dwell_ms * 1e-3",
     "header_seconds": "header_ms * 1e-3",
@@ -88,7 +97,6 @@ SUMMARIES = (
         (*_COMMON, "referrer_host", "campaign", "country", "segments"),
         tuple(BASIC_SUMS),
     ),
-    Summary("by_article", ("article", *_COMMON, "length"), tuple(BASIC_SUMS)),
 )
 
 

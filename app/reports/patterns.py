@@ -118,7 +118,7 @@ def _recent_sequences(conn: Connection, site: Site) -> Counter[tuple[int, ...]]:
     rows, _ = sample_rows(conn, Selection(site, Query()).recent(conn), MOST_VIEWS)
     seen: Counter[tuple[int, ...]] = Counter()
     for start in range(0, len(rows), BATCH_VIEWS):
-        traces = Traces.unpack(row.trace for row in rows[start : start + BATCH_VIEWS])
+        traces = Traces.unpack(trace for trace, _ in rows[start : start + BATCH_VIEWS])
         seen.update(area_sequences(traces, counted_time(traces, site.thresholds.idle_seconds)))
     return seen
 

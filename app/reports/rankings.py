@@ -1,6 +1,6 @@
 """Articles, authors, sections and tags, ranked."""
 
-from typing import Annotated, Any, Literal
+from typing import Annotated, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,16 +79,16 @@ class GroupRanking(Reply):
 
 def rank_articles(conn: Connection, site: Site, query: RankingQuery) -> ArticleRanking:
     selection = select(conn, site, query, query.search)
-    usual = usual_by_cell(conn, selection)
-    found = _sort_sums(conn, selection, query, usual)
-    keys, following = query.page_of(found.keys["article"][_ranked(found, query)])
-    page = Members([""] * len(keys), np.arange(len(keys)), np.array(keys, np.int32))
+    found = figures_by_article(conn, selection)
+    page, following = query.page_of(_ranked(found, query))
+    keys = found.keys["article"][page].tolist()
     articles = articles_by_key(conn, site, keys)
+    before = _figures_before(conn, selection, keys) if query.compare else {}
     rows = [
-        RankedArticle(article=articles[key], figures=figures, previous=previous)
-        for key, (figures, previous) in zip(
-            keys, _details(conn, selection, query, usual, page), strict=True
+        RankedArticle(
+            article=articles[key], figures=Figures.of(found.row(row)), previous=before.get(key)
         )
+        for key, row in zip(keys, page, strict=True)
     ]
     return ArticleRanking(rows=rows, total_rows=len(found), next=following)
 
@@ -125,26 +125,11 @@ def figures_by_article(conn: Connection, selection: Selection) -> Sums:
     return by_article(conn, selection.site, found)
 
 
-def _sort_sums(conn: Connection, selection: Selection, query: RankingQuery, usual: Any) -> Sums:
-    """Of all articles, only what the order needs."""
-    part, whole, against = _SORTS[query.sort]
-    needed = {against: usual[against]} if against and usual else {}
-    found = add_up(conn, selection, ["article"], [part, whole or part], needed)
-    return by_article(conn, selection.site, found)
-
-
-def _details(
-    conn: Connection, selection: Selection, query: RankingQuery, usual: Any, page: Members
-) -> list[tuple[Figures, Figures | None]]:
-    selection = selection.narrowed(with_merged(conn, page.articles.tolist()))
-
-    def figures(period: Selection, per_cell: Any) -> list[Figures]:
-        found = add_up(conn, period, ["article"], BASIC_SUMS, per_cell)
-        rows = page.add(by_article(conn, period.site, found))
-        return [Figures.of(rows.row(number)) for number in range(len(rows))]
-
-    before = figures(selection.before(), {}) if query.compare else [None] * len(page.names)
-    return list(zip(figures(selection, usual), before, strict=True))
+def _figures_before(conn: Connection, selection: Selection, keys: list[int]) -> dict[int, Figures]:
+    earlier = selection.narrowed(with_merged(conn, keys)).before()
+    found = by_article(conn, selection.site, add_up(conn, earlier, ["article"], BASIC_SUMS))
+    page = Members([""] * len(keys), np.arange(len(keys)), np.array(keys, np.int32))
+    return dict(zip(keys, map(Figures.of, page.add(found).rows()), strict=True))
 
 
 def _ranked(found: Sums, query: RankingQuery) -> NDArray[np.intp]:

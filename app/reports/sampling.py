@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from psycopg.rows import tuple_row
 from pydantic import Field
 
 from app.base.database import Connection
@@ -13,11 +14,13 @@ from app.reports.adding import add_up
 from app.reports.cache import Chunk
 from app.reports.engine import Statement, over_chunks
 from app.reports.figures import Reply
+from app.reports.scanning import Scan
 from app.reports.selection import Selection
 from models_core.reading import Measures, Traces, measure
 
 SAMPLE_VIEWS = 5000
 MARGIN = 1.5
+DAY_BITS = 24
 
 
 class SampleSize(Reply):
@@ -71,30 +74,47 @@ def _lowest_ids(
 ) -> dict[str, Any]:
     """Days and prefixes, from the lowest `share` of all prefixes."""
 
-    def ask(made: Statement, chunks: list[Chunk]) -> dict[str, Any]:
-        others = "".join(f" AND article <> {made.bind(key)}" for key in but_for)
-        return made.run(
-            f"""SELECT day, id_prefix FROM {made.read_mixed(chunks)} {selection.on_facts(made)}
-                AND id_prefix <= {int(share * (2**32 - 1))}
-                AND standing <= {selection.last_rated_standing} {others}
-                GROUP BY ALL HAVING sum(views) > 0 ORDER BY id_prefix LIMIT {size:d}"""
-        ).fetchnumpy()
+    highest = int(share * (2**32 - 1))
 
-    found = over_chunks(conn, selection.site.id, selection.first, selection.last, ask)
-    return found or {"day": np.zeros(0, int), "id_prefix": np.zeros(0, int)}
+    def ask(made: Statement, chunks: list[Chunk]) -> list[tuple[Any, Any]]:
+        found = []
+        if settled := [chunk for chunk in chunks if chunk.is_settled]:
+            for chosen in Scan(made, settled, selection):
+                facts, day = chosen.facts, settled[chosen.number].day
+                rows = chosen.rows[facts["id_prefix"].take(chosen.rows) <= highest]
+                rows = rows[facts.standings(rows) <= selection.last_rated_standing]
+                rows = rows[~np.isin(facts.decoded("article", rows), but_for)]
+                found.append((np.full(len(rows), day, "M8[D]"), facts["id_prefix"][rows]))
+        if others := [chunk for chunk in chunks if not chunk.is_settled]:
+            kept = "".join(f" AND article <> {made.bind(key)}" for key in but_for)
+            loose = made.run(
+                f"""SELECT day, id_prefix FROM {made.read_mixed(others)} {selection.on_facts(made)}
+                    AND id_prefix <= {highest} AND standing <= {selection.last_rated_standing}
+                    {kept} GROUP BY ALL HAVING sum(views) > 0"""
+            ).fetchnumpy()
+            found.append((loose["day"].astype("M8[D]"), loose["id_prefix"]))
+        return found
+
+    found = over_chunks(conn, selection.site.id, selection.first, selection.last, ask) or []
+    # One number for both, which sorts by prefix; views that share both are fetched together.
+    pairs = [prefixes.astype(np.int64) << DAY_BITS | days.astype(int) for days, prefixes in found]
+    lowest = np.unique(np.concatenate([np.zeros(0, np.int64), *pairs]))[:size]
+    return {"day": lowest % 2**DAY_BITS, "id_prefix": lowest >> DAY_BITS}
 
 
 def _traces_of(
     conn: Connection, selection: Selection, size: int, but_for: Sequence[int], keys: dict[str, Any]
 ) -> list[Any]:
     condition, values = selection.on_views()
-    places = [keys["day"].astype("datetime64[D]").astype(int).tolist(), keys["id_prefix"].tolist()]
+    places = [keys["day"].tolist(), keys["id_prefix"].tolist()]
     with conn.transaction(force_rollback=True):
         # PostgreSQL takes a range of ids for thousands of rows. It would compile the query and
         # scan a day for each; an order that it may not sort for keeps it on the index of ids.
         conn.execute("SET LOCAL jit = off; SET LOCAL enable_sort = off")
-        return conn.execute(
-            f"""SELECT trace, version_id FROM (
+        return (
+            conn.cursor(row_factory=tuple_row)
+            .execute(
+                f"""SELECT trace, version_id FROM (
                     SELECT found.* FROM unnest(%s::int[], %s::int8[]) AS sampled (day, prefix),
                     LATERAL (SELECT * FROM views
                              WHERE id BETWEEN {_id_ending("00")} AND {_id_ending("ff")}
@@ -102,9 +122,17 @@ def _traces_of(
                              ORDER BY id OFFSET 0) AS found) AS views
                 WHERE {condition} AND kind <> {Kind.PAGE} AND trace IS NOT NULL
                   AND article_id <> ALL(%s::int[]) AND (%s OR NOT paywalled) LIMIT %s""",
-            [*map(_array, places), *values, list(but_for), selection.query.include_paywalled, size],
-            binary=True,
-        ).fetchall()
+                [
+                    *map(_array, places),
+                    *values,
+                    list(but_for),
+                    selection.query.include_paywalled,
+                    size,
+                ],
+                binary=True,
+            )
+            .fetchall()
+        )
 
 
 def _id_ending(byte: str) -> str:

@@ -58,13 +58,6 @@ class Selection:
         (last,) = one(conn, query, [self.site.id, self.last])
         return self.during(last - timedelta(RECENT_DAYS - 1), last) if last else self
 
-    def begun_between(self, start: datetime, end: datetime) -> "Selection":
-        """Of a selection of first 24 hours."""
-        assert self.articles is not None and self.starts_ms is not None
-        seconds = self.starts_ms / 1000
-        within = (seconds >= start.timestamp()) & (seconds <= end.timestamp())
-        return self.narrowed(self.articles[within])
-
     def narrowed(self, keys: NDArray[Any]) -> "Selection":
         if self.articles is None:
             return replace(self, articles=np.unique(keys).astype(np.int32))
@@ -80,7 +73,7 @@ class Selection:
             "article": self.articles is not None,
             "started_ms": self.starts_ms is not None,
         }
-        return {*self._choices(), *(name for name, is_needed in needed.items() if is_needed)}
+        return {*self.choices(), *(name for name, is_needed in needed.items() if is_needed)}
 
     def on_facts(self, made: Statement) -> str:
         """What follows a table of facts in FROM, up to the end of WHERE. Days are left out."""
@@ -90,7 +83,7 @@ class Selection:
             join = f"JOIN {made.table({'article': self.articles, **starts})} USING (article)"
         if self.starts_ms is not None:
             conditions.append(f"started_ms < start_ms + {DAY_MS}")
-        for column, values in self._choices().items():
+        for column, values in self.choices().items():
             conditions.append(f"{column} IN ({', '.join(map(made.bind, values))})")
         if self.query.segment:
             tests = (f"contains(segments, {made.bind(marked([s]))})" for s in self.query.segment)
@@ -101,7 +94,7 @@ class Selection:
         """The same, days included, as a condition on PostgreSQL's `views` and its values."""
         conditions = ["views.site_id = %s", "views.day BETWEEN %s AND %s"]
         values: list[Any] = [self.site.id, self.first, self.last]
-        for column, chosen in self._choices().items():
+        for column, chosen in self.choices().items():
             conditions.append(f"views.{column} = ANY(%s)")
             values.append(chosen)
         if self.query.segment:
@@ -119,7 +112,7 @@ class Selection:
             )
         return " AND ".join(conditions), values
 
-    def _choices(self) -> dict[str, list[Any]]:
+    def choices(self) -> dict[str, list[Any]]:
         query = self.query
         choices: dict[str, list[Any]] = {
             "device": [Device[name.upper()].value for name in query.device],
@@ -133,12 +126,19 @@ class Selection:
 
 
 def select(
-    conn: Connection, site: Site, query: Query, search: str = "", keys: list[int] | None = None
+    conn: Connection,
+    site: Site,
+    query: Query,
+    search: str = "",
+    keys: list[int] | None = None,
+    begun_between: tuple[datetime, datetime] | None = None,
 ) -> Selection:
     """Every word of `search` must be in an article's title, URL or id, and it in `keys`."""
     condition, values = article_condition(conn, site, query, search)
     if keys is not None:
         condition, values = f"{condition} AND a.id = ANY(%b::int[])", [*values, keys]
+    if begun_between:
+        condition, values = f"{condition} AND {START} BETWEEN %s AND %s", [*values, *begun_between]
     if condition == "true" and not query.first_24_hours:
         return Selection(site, query)
     start_ms = f"(date_part('epoch', {START}) * 1000)::int8" if query.first_24_hours else "0::int8"

@@ -7,9 +7,10 @@ import numpy as np
 
 from app.accounts.sites import Site
 from app.base.database import Connection
-from app.reports.adding import CELLS, Floats, add_up
+from app.reports.adding import Floats, add_up
 from app.reports.cache import Chunk, list_chunks
 from app.reports.catalogue import by_article
+from app.reports.layouts import CELLS
 from app.reports.query import Query
 from app.reports.selection import Selection, select
 from models_core.usual import usual_shares

@@ -18,19 +18,17 @@ def upgrade() -> None:
             row_count integer NOT NULL,
             -- Made from all the chunks that its day had at the time.
             whole boolean NOT NULL DEFAULT false,
-            -- Parquet files: a row per view, and in a large chunk four summaries of those rows.
+            -- Parquet files: a row per view, and in a large chunk three summaries of those rows.
             facts bytea NOT NULL,
             by_level bytea,
             by_quarter bytea,
-            by_audience bytea,
-            by_article bytea
+            by_audience bytea
         ) WITH (autovacuum_vacuum_scale_factor = 0.02, toast.autovacuum_vacuum_scale_factor = 0.02);
         ALTER TABLE fact_chunks
             ALTER facts SET STORAGE EXTERNAL,
             ALTER by_level SET STORAGE EXTERNAL,
             ALTER by_quarter SET STORAGE EXTERNAL,
-            ALTER by_audience SET STORAGE EXTERNAL,
-            ALTER by_article SET STORAGE EXTERNAL;
+            ALTER by_audience SET STORAGE EXTERNAL;
         CREATE INDEX ON fact_chunks (site_id, day);
 
         -- Rankings leave out the lists that an odd view took for articles.

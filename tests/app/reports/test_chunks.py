@@ -32,7 +32,7 @@ def test_a_merge_cancels_revisions_and_frees_the_cache(site, client, conn, monke
     assert (levels(client), chunk_rows(conn)) == ([0, 1, 1, 0], [2])
     monkeypatch.setattr(cache, "KEPT_SECONDS", -1)
     cache.prune(conn)
-    assert len(list(cache.cache_folder().iterdir())) == 1
+    assert len({file.stem for file in cache.cache_folder().iterdir()}) == 1
 
 
 def test_many_batches_queue_a_merge(site, conn, run_jobs, monkeypatch):

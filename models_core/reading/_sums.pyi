@@ -1,0 +1,29 @@
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Ints = NDArray[np.int32]
+Floats = NDArray[np.float64]
+
+def keep(rows: Ints, codes: NDArray[Any], is_allowed: NDArray[np.uint8]) -> int: ...
+def add_steps(groups: Ints, rows: Ints, codes: NDArray[Any], steps: Ints) -> None: ...
+def add_views(
+    sums: Floats,
+    groups: Ints,
+    rows: Ints,
+    outcomes: NDArray[np.uint8],
+    by_outcome: Floats,
+    amounts: Ints,
+    cells: NDArray[np.uint16],
+    by_cell: Floats,
+) -> None: ...
+def add_moments(
+    sums: Floats,
+    groups: Ints,
+    rows: Ints,
+    outcomes: NDArray[np.uint8],
+    by_outcome: Floats,
+    amounts: Ints,
+    regions: Ints,
+) -> None: ...

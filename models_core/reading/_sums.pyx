@@ -1,0 +1,103 @@
+"""The loops that filter a table of views and add it up. `rows` lists the views still chosen."""
+
+from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+
+ctypedef fused Code:
+    uint8_t
+    uint16_t
+    uint32_t
+
+cdef enum:
+    COUNTS = 10
+    IS_RATED = 2
+    AMOUNTS = 4
+    PER_CELL = 4
+    MEASURES = 9
+
+
+def keep(int32_t[::1] rows, const Code[::1] codes, const uint8_t[::1] is_allowed):
+    """Move the rows whose code is allowed to the front, and count them."""
+    cdef Py_ssize_t place, kept = 0
+    cdef int32_t row
+    with nogil:
+        for place in range(rows.shape[0]):
+            row = rows[place]
+            rows[kept] = row
+            kept += is_allowed[codes[row]]
+    return kept
+
+
+def add_steps(
+    int32_t[::1] groups, const int32_t[::1] rows, const Code[::1] codes, const int32_t[::1] steps
+):
+    """Advance each row's group number by its code's step."""
+    cdef Py_ssize_t place
+    with nogil:
+        for place in range(rows.shape[0]):
+            groups[place] += steps[codes[rows[place]]]
+
+
+def add_views(
+    double[:, ::1] sums,
+    const int32_t[::1] groups,
+    const int32_t[::1] rows,
+    const uint8_t[::1] outcomes,
+    const double[:, ::1] by_outcome,
+    const int32_t[:, ::1] amounts,
+    const uint16_t[::1] cells,
+    const double[:, ::1] by_cell,
+):
+    """Add to its group each view's counts and, if it is rated, its amounts and its cell's."""
+    cdef Py_ssize_t place, row, k
+    cdef double added[COUNTS + AMOUNTS + PER_CELL]
+    cdef const double *counts
+    cdef double *total
+    with nogil:
+        for place in range(rows.shape[0]):
+            row = rows[place]
+            counts = &by_outcome[outcomes[row], 0]
+            for k in range(COUNTS):
+                added[k] = counts[k]
+            for k in range(AMOUNTS):
+                added[COUNTS + k] = counts[IS_RATED] * amounts[row, k]
+            for k in range(PER_CELL):
+                added[COUNTS + AMOUNTS + k] = counts[IS_RATED] * by_cell[cells[row], k]
+            total = &sums[groups[place], 0]
+            for k in range(COUNTS + AMOUNTS + PER_CELL):
+                total[k] += added[k]
+
+
+def add_moments(
+    double[:, ::1] sums,
+    const int32_t[::1] groups,
+    const int32_t[::1] rows,
+    const uint8_t[::1] outcomes,
+    const double[:, ::1] by_outcome,
+    const int32_t[:, ::1] amounts,
+    const int32_t[:, ::1] regions,
+):
+    """Add each view's counts and, if it is rated, the measures of Table 1 and their squares."""
+    cdef Py_ssize_t place, row, k
+    cdef double measures[MEASURES]
+    cdef const double *counts
+    cdef double *total
+    cdef double whole
+    with nogil:
+        for place in range(rows.shape[0]):
+            row = rows[place]
+            counts = &by_outcome[outcomes[row], 0]
+            whole = max(<double>regions[row, 0] + regions[row, 1] + regions[row, 2], 1.0)
+            measures[0] = amounts[row, 0] * 1e-3
+            for k in range(3):
+                measures[1 + k] = regions[row, k] * 1e-3
+                measures[4 + k] = regions[row, k] / whole
+            measures[7] = amounts[row, 2] * 1e-6
+            measures[8] = regions[row, 3]
+            for k in range(MEASURES):
+                measures[k] *= counts[IS_RATED]
+            total = &sums[groups[place], 0]
+            for k in range(COUNTS):
+                total[k] += counts[k]
+            for k in range(MEASURES):
+                total[COUNTS + 2 * k] += measures[k]
+                total[COUNTS + 2 * k + 1] += measures[k] * measures[k]
