@@ -86,14 +86,23 @@ def _is_credible(version: Version, fetched: Version | None, is_live: bool) -> bo
         return True
     if version.is_outdated and version.recent_views < HALF_LIFE_VIEWS:
         return False
-    is_part_of_page = version.share_on_page > 0 or version.paragraph_count <= 2
-    if is_part_of_page and not is_live and 2 * version.letter_count < fetched.letter_count:
+    if not is_live and _is_opening_of(version, fetched):
         return False
     if version.views > 1:
         return True
     if 2 * fetched.letter_count < version.letter_count:
         return _completes(version, fetched, False) or version.share_on_page > 0.9
     return version.share_on_page >= 0.5
+
+
+def _is_opening_of(version: Version, fetched: Version) -> bool:
+    """Size alone is no proof: a fetched body may hold menus, or a hidden copy of the text."""
+    half = (fetched.paragraph_count + 1) // 2
+    is_early = share_among(version.hashes, fetched.hashes[: half * HASH_BYTES]) > 0
+    return 2 * version.letter_count < fetched.letter_count and (
+        version.paragraph_count <= 2
+        or (is_early and version.paragraph_count <= max(half, TEASER_PARAGRAPHS))
+    )
 
 
 def _completes(full: Version, part: Version, is_current: bool) -> bool:

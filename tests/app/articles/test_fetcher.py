@@ -61,6 +61,18 @@ def test_a_fetched_text_withstands_a_forged_view_and_shows_up_a_stub(room, web, 
     assert room.stubs(stub) == {stub}
 
 
+@pytest.mark.parametrize(
+    "fetched",
+    [[*story(30, seed=3), *TEXT], [*TEXT, " ".join(story(30, seed=3))]],
+    ids=["menus", "one hidden block"],
+)
+def test_what_the_fetcher_mistakes_for_text_makes_no_stub(room, web, fetch, fetched):
+    key = room.view(web.add("/a1", page(fetched)), title=TITLE)
+    whole = room.read(key, TEXT)
+    assert fetch(key)["paragraphs"] == TEXT
+    assert room.stubs(whole) == set()
+
+
 def test_an_edited_page_gets_a_revision(room, web, fetch):
     key = room.view(web.add("/a1", page(TEXT)), title=TITLE)
     version = room.read(key, TEXT, times=3)
