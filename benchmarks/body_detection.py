@@ -12,14 +12,15 @@ from pathlib import Path
 import trafilatura
 
 from tests.tracker.reader import Reader, launch_chromium
-from tests.tracker.real_pages import GOOD_F1, load_pages, text_seen, visit, word_f1
+from tests.tracker.real_pages import GOOD_F1, load_pages, texts_seen, visit, word_f1
 from tests.tracker.site import Site
 
 
 def run_tracker(pages: list[dict[str, str]]) -> list[str]:
     with launch_chromium() as browser, closing(Site()) as news:
         reader = Reader(browser, fake_clock=False)
-        return [text_seen(visit(reader, news, page["html"]), page["html"]) for page in pages]
+        htmls = (page["html"] for page in pages)
+        return [" ".join(texts_seen(visit(reader, news, html), html)) for html in htmls]
 
 
 def run_trafilatura(pages: list[dict[str, str]]) -> list[str]:

@@ -13,11 +13,11 @@ const SOURCE = join(import.meta.dirname, "src");
 const STATIC = join(import.meta.dirname, "../app/collect/static");
 
 // Properties of our own objects that never meet the DOM or a beacon. All bundles shorten them alike.
-const PRIVATE = `element fields found time trail passages blocks first last plain linked box toggles
-  mark slots lulls inputAt due live flags ms surveyed hooks parts settings current
-  flush fate send look offset fold isSummary root`.split(/\s+/);
-// Lower case only, the commonest letters first: longer than terser's names, but smaller gzipped.
-const LETTERS = "etonrailscmdpuhfgbvywkxqjz";
+const PRIVATE = `element found time linked trail passages blocks first inputAt plain fields lulls
+  live mark ms box last settings offset send slots surveyed isSummary routed hooks root flags flush
+  fate look toggles fold refresh due text parts current`.split(/\s+/);
+// Lower case only, common letters first: longer than terser's names, but smaller gzipped.
+const LETTERS = "eoatirnuscmpldvfxbkhwgyqjz";
 const shortName = (index) =>
   LETTERS[index % LETTERS.length] +
   (index < LETTERS.length ? "" : shortName(Math.floor(index / LETTERS.length) - 1));
@@ -47,7 +47,8 @@ async function bundle(entry) {
     mangle: { nth_identifier: { get: shortName } },
     format: { ascii_only: true },
   });
-  return code;
+  // The types rule out the comparisons in which the two kinds of equality differ.
+  return code.replaceAll(/(?<=[=!])==/g, "=");
 }
 
 function fail(message) {

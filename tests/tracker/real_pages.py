@@ -36,11 +36,11 @@ def visit(reader: Any, news: Any, html: str) -> dict[str, Any]:
     return wait_until(lambda: next((b for b in news.beacons if b["url"] == url), None))
 
 
-def text_seen(beacon: dict[str, Any], html: str) -> str:
-    """The text of the beacon's paragraphs, as far as the server knows their hashes."""
+def texts_seen(beacon: dict[str, Any], html: str) -> list[str]:
+    """The beacon's paragraphs, with no text for those whose hash the server does not know."""
     blocks, _ = read_blocks(parse_html(html), None)
     texts = {f"{block.hash:08x}": block.text for block in blocks}
-    return " ".join(texts.get(key, "") for key in re.findall(".{8}", beacon.get("hashes", "")))
+    return [texts.get(key, "") for key in re.findall(".{8}", beacon.get("hashes", ""))]
 
 
 def word_f1(found: str, truth: str) -> float:

@@ -38,6 +38,17 @@ def test_it_waits_as_long_as_it_is_asked_to(reader, news, visit):
     wait_until(lambda: reader.wait(1) or len(news.attempts) > 1)
 
 
+def test_heartbeats_that_hang_leave_room_for_the_end(reader, news, visit):
+    visit(story(count=500))
+    wait_until(lambda: news.beacons)
+    reader.page.route(
+        "**/collect", lambda route: "end" in route.request.post_data_json and route.continue_()
+    )
+    reader.stay(300)
+    reader.hide()
+    wait_until(lambda: reader.page.wait_for_timeout(20) or news.views()[0].get("end"))
+
+
 def test_a_refused_beacon_is_not_sent_again(reader, news, visit):
     news.status = 403
     visit()

@@ -251,3 +251,45 @@ def test_a_page_without_a_doctype_may_scroll_in_a_div(reader, news, finish):
     reader.open(news.add("/a", page.removeprefix("<!doctype html>")))
     reader.read((800, 6), scroller="app")
     assert finish().paragraphs[:5] == [0, 0, 6, 6, 0]
+
+
+@pytest.mark.parametrize(
+    "cover",
+    [
+        f'<div id=cover class=paywall style="{FIXED}; top: 0; bottom: 0">Subscribe</div>',
+        f'<div id=cover role=dialog style="{FIXED}; top: 0; bottom: 0">Agree?</div>',
+        '<div id=cover class=consent style="position: absolute; inset: 0">Agree?</div>',
+    ],
+    ids=["paywall", "dialog", "absolute"],
+)
+def test_a_dialog_may_lie_inside_the_text(reader, visit, finish, cover):
+    visit(story(text=paragraphs(range(10)) + cover))
+    reader.wait(20)
+    reader.run("cover.hidden = true")
+    reader.wait(5)
+    assert finish().dwell == 5
+
+
+def test_bars_may_float_clear_of_the_edges(reader, visit, finish):
+    bars = (
+        f'<nav style="{FIXED}; {edge}: 10px; height: 140px"></nav>' for edge in ("top", "bottom")
+    )
+    visit(story() + "".join(bars))
+    reader.read((200, 8))
+    assert finish().paragraphs[:3] == [4, 4, 0]
+
+
+def test_a_body_without_a_box_is_not_behind_a_side_menu(reader, visit, finish):
+    menu = '<nav style="position: fixed; top: 0; bottom: 0; width: 100px"></nav>'
+    visit(menu + story(), head="<style>.text { display: contents }</style>")
+    reader.read((200, 8))
+    assert finish().paragraphs[:3] == [8, 8, 0]
+
+
+def test_paragraphs_that_read_alike_keep_their_own_times(reader, visit, finish):
+    visit(story(text="<p>And so say all of us.</p>" * 10))
+    reader.read((200, 6))
+    reader.run("document.querySelector('p + p').remove()")
+    reader.await_extra("edits")
+    reader.wait(4)
+    assert finish().paragraphs == [10, 6, 4, 0, *UNREAD]

@@ -106,6 +106,18 @@ def test_a_click_into_cross_origin_comments_counts_and_time_runs_on(reader, news
     assert (view.beacon["interactions"], view.dwell) == (1, 12)
 
 
+def test_comments_may_get_their_iframe_late(reader, news, visit, finish):
+    news.add("/thread", "<textarea></textarea>")
+    visit(story(markup=False).partition("<section")[0] + '<img><div class="comments"></div>')
+    frame = f'<iframe src="{news.other_origin}/thread" width=700 height=900></iframe>'
+    reader.run(f"document.querySelector('.comments').innerHTML = `{frame}`")
+    reader.read((3300, 3))
+    reader.page.mouse.click(300, 300)
+    wait_until(lambda: reader.page.evaluate("document.activeElement.matches('iframe')"))
+    reader.wait(2)
+    assert finish().beacon["interactions"] == 1
+
+
 def test_playing_media_counts_as_input(reader, news, visit, finish):
     sound = io.BytesIO()
     with wave.open(sound, "wb") as file:

@@ -105,6 +105,48 @@ def test_an_app_may_show_the_content_after_the_url(reader, news, visit):
     assert {len(b["paragraphs"]) // 3 for b in news.beacons if b["url"].endswith("/b")} == {7}
 
 
+@pytest.mark.parametrize(
+    "meanwhile", ["", "document.body.innerHTML = 'One moment, we are loading'"]
+)
+def test_a_place_in_the_old_text_is_no_depth_in_the_new(reader, news, visit, meanwhile):
+    visit()
+    reader.read((2400, 6))
+    reader.run("history.pushState(0, '', '/b')")
+    reader.wait(1)
+    if meanwhile:
+        reader.run(meanwhile)
+        reader.await_extra("edits")
+    reader.run(f"document.body.innerHTML = `{story('bridge')}`; scrollTo(0, 0)")
+    reader.await_extra("edits")
+    reader.wait(4)
+    reader.leave()
+    second = measured(news.ended(2)[1])
+    assert (second.ratio, second.paragraphs[0]) == (0.133, 4)
+
+
+@pytest.mark.parametrize("path", ["/b", "/a"])
+def test_the_next_text_may_come_before_its_url_or_with_none(reader, news, visit, path):
+    visit()
+    reader.read((200, 6))
+    reader.run(f"document.body.innerHTML = `{story('bridge', count=7)}`")
+    reader.await_extra("edits")
+    reader.wait(1)
+    reader.run(f"history.pushState(0, '', '{path}')")
+    reader.wait(4)
+    reader.leave()
+    lengths = [10, 7] if path == "/b" else [7]
+    assert [len(view["paragraphs"]) // 3 for view in news.ended(len(lengths))] == lengths
+
+
+def test_an_app_may_go_from_its_front_page_to_a_query(reader, news, visit):
+    visit("<h1>Today</h1>")
+    reader.wait(4)
+    reader.run(f"history.pushState(0, '', '?p=3'); document.body.innerHTML = `{story()}`")
+    reader.wait(5)
+    reader.leave()
+    assert dwell_by_path(news, 2) == [("/a", 4), ("/a?p=3", 5)]
+
+
 def test_an_app_may_clear_the_screen_before_the_url(reader, visit, finish):
     visit()
     reader.read((200, 6))
@@ -136,6 +178,20 @@ def test_infinite_scroll_has_a_view_per_article(reader, news, visit, ids):
     assert measured(second).paragraphs == [7, 7, 0, 0, 0, 0, 0, 0, 0, 0]
     assert (second["title"], second.get("canonical")) == ("The bridge report", None)
     assert second.get("id") == ("bridge" if ids else None)
+
+
+@pytest.mark.parametrize("heading", ["h1", "h2"])
+def test_the_next_article_may_come_together_with_its_url(reader, news, visit, heading):
+    visit(story(markup=False))
+    reader.read((200, 6))
+    following = story("bridge", markup=False).replace("h1>", f"{heading}>")
+    reader.run(f"""document.body.insertAdjacentHTML("beforeend", `{following}`);
+        history.pushState(0, "", "/b"); scrollTo(0, 4400)""")
+    reader.await_extra("scroll")
+    reader.wait(7)
+    reader.leave()
+    assert dwell_by_path(news, 2) == [("/a", 6), ("/b", 7)]
+    assert measured(news.views()[1]).paragraphs[:3] == [7, 7, 0]
 
 
 def test_an_article_with_an_id_takes_its_url_when_that_comes(reader, news, visit):

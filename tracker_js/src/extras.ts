@@ -12,7 +12,7 @@ export const load = (name: string): void => {
   if (asked[name]) return;
   const extra = document.createElement("script") as ExtraScript;
   asked[name] = true;
-  extra.host = { settings, hooks, parts, flush, current: () => view };
+  extra.host = { settings, hooks, parts, flush, refresh, current: () => view };
   extra.nonce = script.nonce;
   extra.src = onServer(`rg-${name}.js`);
   extra.onload = extra.onerror = () => {

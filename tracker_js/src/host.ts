@@ -53,6 +53,8 @@ export interface Host {
   current(): HostView | undefined;
   /** Sends the current view's beacon now. */
   flush(): void;
+  /** Searches the page again. */
+  refresh(): void;
 }
 
 export type ExtraScript = HTMLScriptElement & { host: Host };

@@ -40,6 +40,6 @@ guarded(() => {
     subtree: true,
   });
   setInterval(guarded(look), TICK_MS);
-  if (/[?&]rg-debug/.test(location.search)) load("debug");
+  if (/rg-debug/.test(location.search)) load("debug");
   update();
 })();

@@ -147,8 +147,10 @@ export const noteFocus = (event: Event): void => {
   lookSoon();
   away = event.type === "blur";
   // The focus may have gone into an iframe that the search has not seen.
-  if (away) load("media");
-  else notePresence();
+  if (away) {
+    expireSearch();
+    load("media");
+  } else notePresence();
 };
 
 export const flush = (): void => {

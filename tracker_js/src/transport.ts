@@ -18,11 +18,11 @@ let retryAt = 0;
 const post = async (beacon: string, view: View): Promise<void> => {
   const { seq } = view.fields;
   unsent.delete(view);
-  // keepalive lets the request outlive the page.
+  // keepalive lets an end outlive the page. Its 64 KB are shared, and heartbeats must not fill them.
   const reply = await fetch(onServer("collect"), {
     method: "POST",
     body: beacon,
-    keepalive: true,
+    keepalive: !view.live,
     credentials: "omit",
   }).catch(() => undefined);
   if (reply && reply.status < 429) backOff = retryAt = 0;

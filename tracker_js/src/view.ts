@@ -44,6 +44,8 @@ export interface View {
   inputAt: number;
   /** When the next heartbeat is due, on the monotonic clock. */
   due: number;
+  /** Set if it began when an app changed the URL, perhaps with the last view's text still up. */
+  routed?: number;
   /** False once its end was sent, until it resumes. */
   live?: boolean;
 }

@@ -1,3 +1,4 @@
+import { rectOf } from "../browser";
 import { around, follows } from "./dom";
 import { furnitureAround, isFurniture } from "./furniture";
 import { findProse } from "./prose";
@@ -9,7 +10,7 @@ export const findBody = (root: Element, runs: Run[], title: Element): Element =>
   const scores = new Map<Element, number>();
   for (let { element, plain, isSummary } of prose) {
     if (isSummary) plain *= 0.2;
-    if (!element.getClientRects()[0]) plain *= 0.1;
+    if (!rectOf(element).height) plain *= 0.1;
     plain *= 0.3 ** furnitureAround(element, title);
     for (; plain && root.contains(element); element = element.parentElement as Element) {
       if (!element.matches("p")) {

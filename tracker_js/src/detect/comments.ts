@@ -1,3 +1,4 @@
+import { rectOf } from "../browser";
 import { all, follows } from "./dom";
 import { nameOf } from "./furniture";
 
@@ -9,5 +10,5 @@ export const findComments = (root: Element, end: Node): Element | undefined =>
       follows(element, end) &&
       (/^comments$|thread/.test(element.id) ||
         all(element, "textarea,iframe")[0] ||
-        element.offsetHeight > 120),
+        rectOf(element).height > 120),
   );

@@ -3,7 +3,7 @@ const FURNITURE =
   /^(nav|aside|header|figure|form) |dialog|footer|sidebar|[ck]omm?ent(?!ary)|disqus|related|recommend|shar(e\b|ing)|promo|newsletter|caption|credit|byline|cookie|consent|advert|\b(ads?|bio)\b/i;
 
 export const nameOf = (element: Element): string =>
-  `${element.localName} ${element.id} ${element.classList} ${element.role}`.replace(/_/g, "-");
+  `${element.localName} ${element.id} ${element.className} ${element.role}`.replace(/_/g, "-");
 
 export const isFurniture = (element: Element): boolean => FURNITURE.test(nameOf(element));
 

@@ -2,7 +2,7 @@ import { need } from "../extras";
 import { settings } from "../settings";
 import { findBody, findText } from "./body";
 import { findComments } from "./comments";
-import { all, around, follows, HEADING, isWithin, leadsAway } from "./dom";
+import { all, around, follows, isWithin, leadsAway } from "./dom";
 import { furnitureAround } from "./furniture";
 import type { Kind } from "./kind";
 import { marked, type Part } from "./markup";
@@ -32,7 +32,7 @@ const MAX_PARAGRAPHS = 1000;
 const toBlock = ({ element, text, first, last }: Run): Block => {
   let target: Element | Range = element;
   // Reading the text of a large element again for each of its runs would take quadratic time.
-  if (element.childNodes[99] || element.textContent.trim() !== text.trim()) {
+  if (element.children[99] || element.textContent.trim() !== text.trim()) {
     target = new Range();
     target.selectNode(last);
     target.setStart(first, 0);
@@ -93,9 +93,7 @@ export const findArticle = (root: Element): Found => {
   };
 };
 
-export const hasTeasers = (found: Found): boolean =>
+export const mayHaveTeasers = (found: Found): unknown =>
   found.kind === "page" ||
-  !!marked(document.body, settings, "teaser")[0] ||
-  all(document, "a:not(p *,nav *,footer *)").some(
-    (link) => (link.closest(HEADING) || link.textContent.trim()[20]) && leadsAway(link),
-  );
+  marked(document.body, settings, "teaser")[0] ||
+  all(document, "a:not(p *,nav *,footer *)").some(leadsAway);

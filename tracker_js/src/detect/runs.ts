@@ -28,7 +28,7 @@ export const readRuns = (root: Element): Run[] => {
       const tag = (node as Element).localName;
       if (node.nodeType === 3) {
         const text = (node as Text).data;
-        const { length } = text.trim();
+        const length = text.trim().length;
         if (length) {
           if (!run) {
             run = { element, text: "", first: node, last: node, linked: 0, plain: 0 };
