@@ -74,7 +74,8 @@ class Archive:
 
     def kin(self, source: Any) -> list[NDArray[Any]]:
         """Ways to weigh the pages: all alike, by section, and by likeness to `source`."""
-        likeness = self._vectors @ source["vector"]
+        # Not `@`: in a large archive BLAS would use threads, which wait long on a busy host.
+        likeness = np.einsum("ij,j->i", self._vectors, source["vector"])
         by_text = [np.exp(sharpness * (likeness - 0.7)) for sharpness in SHARPNESS]
         return [np.ones_like(likeness), self._sections == source["section"], *by_text]
 
