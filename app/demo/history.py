@@ -1,7 +1,6 @@
 """Gives the demo's site a past: a month of simulated readers, and models trained on them."""
 
 import time
-from concurrent.futures import ThreadPoolExecutor
 from itertools import islice
 from random import Random
 
@@ -14,7 +13,7 @@ from app.demo.readers import simulate_views
 from app.demo.scrolling import Story
 from app.pageviews.worker import BATCH_BEACONS, drain
 from app.reports.compaction import settle_site
-from app.training.jobs import train_in_subprocess
+from app.training import runner
 from app.training.schedule import list_trainings
 
 MODELS = ("links", "engagement", "quality", "patterns")
@@ -37,9 +36,10 @@ def simulate_past(site: Site, random: Random, stories: list[Story], count: int) 
 
 
 def train_models(site: Site) -> None:
-    with progress_bar("Training the models") as show, ThreadPoolExecutor(2) as pool:
-        trained = pool.map(lambda kind: train_in_subprocess(site.id, kind), MODELS)
-        for done, _ in enumerate(trained, 1):
+    """Here and not as jobs, which yield to all other work and each load their libraries anew."""
+    with progress_bar("Training the models") as show:
+        for done, kind in enumerate(MODELS, 1):
+            runner.run(site.id, kind)
             show(done, len(MODELS))
     with transaction() as conn:
         for training in list_trainings(conn, site):

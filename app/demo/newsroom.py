@@ -53,6 +53,7 @@ def publish_file(
             details.append(article)
     if not details:
         raise BadInput(f"{path} has no article with a `text` or `html` for anyone to read.")
+    details.sort(key=lambda article: (article.published or article.first_seen, article.key))
     traits = [
         {"appeal": Random(article.section or "").gauss(0, 0.5) + random.gauss(0, 0.4)}
         for article in details
