@@ -51,7 +51,8 @@ def count_views(stop: threading.Event) -> None:
             failing = False
         except Exception as error:
             if not failing:
-                log.error("Counting views has paused", exc_info=error)
+                trace = not _is_passing(error) and error
+                log.error("Counting views has paused", cause=str(error), exc_info=trace)
             # On a starved machine, a full batch might run out of time or memory at every try.
             failing, limit = True, max(limit // 4, SMALLEST_BATCH)
         if not is_behind:

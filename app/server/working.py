@@ -43,7 +43,11 @@ def _keep_recovering(stop: threading.Event) -> None:
     """Not a job itself: it could be cut off, and hold its own lock."""
     ended: list[tuple[int, int]] = []
     while not stop.wait(RECOVERY_SECONDS):
-        with suppress(psycopg.OperationalError), transaction(patience=20) as conn:
+        # Not outages alone: a restore replaces tables and types under a waiting statement.
+        with (
+            suppress(psycopg.OperationalError, psycopg.InternalError),
+            transaction(patience=20) as conn,
+        ):
             retry_stalled_jobs(conn, ended)
         # For the next round, by which the queue has had time to note their end.
         ended = list(ended_runs)

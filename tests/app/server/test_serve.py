@@ -25,7 +25,7 @@ def output_of(*arguments):
         return command.output
 
 
-def test_with_no_set_up_it_serves_and_outlives_its_worker_and_its_database(tmp_path):
+def test_with_no_set_up_it_serves_and_outlives_a_restore_its_worker_and_its_database(tmp_path):
     cluster = Cluster(tmp_path / "postgres")
     with environment(DATABASE_URL=None, READGAUGE_DATA_DIR=tmp_path), serving() as server:
         assert server.says(r"one-time link: (\S+)/login/\w+\n")[1] == server.url
@@ -41,6 +41,13 @@ def test_with_no_set_up_it_serves_and_outlives_its_worker_and_its_database(tmp_p
 
         assert send(server.url, beacon(path="/1")) == 204
         wait_for(lambda: counted() == 1)
+
+        output_of("backup", tmp_path / "backup")
+        assert send(server.url, beacon(path="/after-the-backup")) == 204
+        wait_for(lambda: counted() == 2)
+        output_of("restore", tmp_path / "backup", "--force")
+        assert counted() == 1
+        assert "Traceback" not in server.output
 
         server.children("worker")[0].kill()
         assert send(server.url, beacon(path="/2")) == 204
