@@ -68,8 +68,10 @@ def signed(number: float, places: int = 0) -> str:
 
 
 def duration(seconds: float | None) -> str:
-    if seconds is None:
-        return NO_DATA
+    return NO_DATA if seconds is None else _with_units(seconds).replace(" ", "\N{NO-BREAK SPACE}")
+
+
+def _with_units(seconds: float) -> str:
     if seconds < 9.95:
         return f"{seconds:.1f} s"
     minutes, rest = divmod(round(seconds), 60)

@@ -32,6 +32,7 @@ def create_api(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
     for module in feature_modules("routes"):
         api.include_router(module.router)
     api.exception_handler(UserError)(_user_error)
+    api.exception_handler(404)(_no_such_route)
     api.exception_handler(RequestValidationError)(_invalid_request)
     api.exception_handler(psycopg.OperationalError)(_database_away)
     # The last one added is the first to see a request.
@@ -53,6 +54,11 @@ def create_api(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
 async def _user_error(request: Request, error: UserError) -> Response:
     headers = {"WWW-Authenticate": "Bearer"} if isinstance(error, NotSignedIn) else None
     return _tell(request, error.status, str(error), headers)
+
+
+async def _no_such_route(request: Request, error: Exception) -> Response:
+    page = error_page(request, 404, "There is no such page.")
+    return page or JSONResponse({"detail": "Not Found"}, 404)
 
 
 async def _invalid_request(request: Request, error: RequestValidationError) -> Response:

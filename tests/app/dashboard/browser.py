@@ -2,12 +2,19 @@
 
 from contextlib import contextmanager
 
-from axe_playwright_python.sync_playwright import Axe
+from axe_playwright_python.base import AXE_SCRIPT
 
 from app.accounts.sessions import SESSION_COOKIE
 from tests.beacons import BROWSER
 
 NARROW_AND_DARK = {"viewport": {"width": 375, "height": 700}, "color_scheme": "dark"}
+# Filtered in the page and without selectors: axe's whole report takes longer than its checks.
+SERIOUS_FINDINGS = """async () => {
+    const { violations } = await axe.run({ resultTypes: ["violations"], selectors: false });
+    return violations
+        .filter(({ impact }) => ["serious", "critical"].includes(impact))
+        .map(({ id, nodes }) => `${location}: ${id} in ${nodes[0].html.slice(0, 200)}`);
+}"""
 
 
 @contextmanager
@@ -32,16 +39,13 @@ def tab(chromium, url, session=None, **options):
         page.on("pageerror", faults.append)
         page.on("dialog", lambda dialog: dialog.accept())
         yield page
-    assert faults == []
+    assert not faults, faults
 
 
 def flaws(page):
     """Serious findings of axe-core, and a page that is wider than its screen."""
-    found = [
-        f"{page.url}: {violation['id']} in {violation['nodes'][0]['html'][:200]}"
-        for violation in Axe().run(page).response["violations"]
-        if violation["impact"] in ("serious", "critical")
-    ]
+    page.evaluate(AXE_SCRIPT)
+    found = page.evaluate(SERIOUS_FINDINGS)
     if page.evaluate("document.documentElement.scrollWidth > innerWidth"):
         found.append(f"{page.url}: scrolls sideways")
     return found

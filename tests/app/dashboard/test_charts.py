@@ -23,7 +23,7 @@ def test_a_missing_value_is_a_gap_and_an_unfinished_one_stands_apart():
     [(None, "–"), (9.94, "9.9 s"), (59.6, "1 min 00 s"), (3725, "1 h 02 min"), (4e6, "1,111 h")],
 )
 def test_durations(seconds, text):
-    assert duration(seconds) == text
+    assert duration(seconds) == text.replace(" ", "\xa0")
 
 
 def test_no_data_is_never_zero():

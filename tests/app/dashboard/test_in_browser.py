@@ -80,11 +80,26 @@ def test_a_view_has_an_address_and_the_back_button_returns_to_it(gazette):
 
 
 def test_now_updates_itself(gazette):
-    with gazette.open("viewer") as page:
+    with gazette.open("viewer", viewport={"width": 1920, "height": 1080}) as page:
         page.goto("/ui?wall=1")
         expect(page.get_by_text("Nobody is reading just now")).to_be_visible()
         assert send(gazette.url, beacon(path="/storm", title="A storm is coming", end=0)) == 204
         expect(page.get_by_role("link", name="A storm is coming")).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollHeight") == 1080
+
+
+def test_long_and_right_to_left_names_fit_a_phone(gazette):
+    word, arabic = "Donaudampfschiff" * 8, "هل تعود العبّارات (BBC)!"
+    link = f"<a href='https://other.example/{word}'>{word}</a>"
+    described = {"title": arabic, "url": "/odd", "authors": [word], "section": word, "html": link}
+    with gazette.open("editor", **NARROW_AND_DARK) as page:
+        assert page.request.put("/articles/odd", data=described).ok
+        page.goto("/ui/articles?search=BBC")
+        title = page.get_by_role("link", name=arabic)
+        expect(title).to_have_css("direction", "rtl")
+        title.click()
+        expect(page.get_by_role("heading", name=arabic)).to_be_visible()
+        assert page.evaluate("document.documentElement.scrollWidth") == 375
 
 
 def test_a_draft_gets_a_prediction_and_links(gazette):

@@ -46,11 +46,24 @@ def test_an_article_shows_the_figures_of_its_views(logged_in, site):
     viewer = logged_in("viewer")
     page = parsed(viewer.get("/ui/article?id=a1"))
     stats = [stat.text_content() for stat in page.xpath("//*[@class='stat']//strong")]
-    assert stats[:3] == ["3", "15 s", "67%"]
+    assert stats[:3] == ["3", "15\xa0s", "67%"]
     reached = [gauge.text_content() for gauge in page.xpath("//*[@class='gauge']/strong")]
     assert reached == ["100%"] * 2 + ["67%"] * 6 + ["0%"] * 2
     assert "joined the comments" not in page.text_content()
     assert "No view has ended in this slice" in words(viewer.get("/ui/article?id=a1&device=mobile"))
+
+
+def test_readers_a_day_leave_out_the_days_before_the_first_view(logged_in, site):
+    for reader in range(3):
+        count(site, beacon(), reader=reader + 1)
+    assert "Readers a day 3 " in words(logged_in("viewer").get("/ui/articles?days=30"))
+
+
+def test_a_wrong_address_gets_a_page_and_rest_keeps_to_json(logged_in):
+    viewer = logged_in("viewer")
+    reply = viewer.get("/ui/artcles")
+    assert reply.status_code == 404 and "There is no such page" in reply.text
+    assert viewer.get("/artcles").json() == {"detail": "Not Found"}
 
 
 def test_every_page_copes_with_one_view_and_keeps_text_as_text(logged_in, client, site):
