@@ -41,8 +41,11 @@ OTHERS = [
     f"site delete {DOMAIN} --yes",
     "restore {folder}/backup --force",
 ]
-LONG = ("evaluate engagement", "evaluate links", "recompute")
-"""Minutes each on the tenfold site."""
+LONG = (
+    *("evaluate engagement", "evaluate links", "export views", "export feedback"),
+    *("backup", "recompute", "site delete", "restore"),
+)
+"""On the tenfold site, these take longer than all the rest."""
 LEFT_OUT = {
     "demo": "it has a site of its own",
     "serve": "its start is timed with the pages, its collecting by benchmarks.load",
