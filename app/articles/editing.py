@@ -81,7 +81,7 @@ def article_revisions(
 def put_article(conn: Connection, site: Site, public_id: str, sent: SentContent) -> StoredArticle:
     ignored = _unknown_fields(sent)
     try:
-        record = ArticleRecord(**dict(sent) | {"id": public_id})
+        record = ArticleRecord.model_validate(dict(sent) | {"id": public_id})
     except ValidationError as error:
         raise BadInput(f"id: {error.errors()[0]['msg']}") from None
     if not record.id:

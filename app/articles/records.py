@@ -54,7 +54,7 @@ class Metadata(BaseModel):
     section: Line | None = None
     tags: Names | None = None
     published: Annotated[datetime, AfterValidator(_plausible)] | None = Field(
-        None, description="Without an offset, it is in the site's time zone."
+        default=None, description="Without an offset, it is in the site's time zone."
     )
     language: Line | None = None
 
@@ -62,8 +62,8 @@ class Metadata(BaseModel):
 class Content(Metadata):
     """What is left out or null stays. An empty `title`, `section` or `language` clears it."""
 
-    text: Body | None = Field(None, description="A paragraph on each line.")
-    html: Body | None = Field(None, description="The body alone. It wins over `text`.")
+    text: Body | None = Field(default=None, description="A paragraph on each line.")
+    html: Body | None = Field(default=None, description="The body alone. It wins over `text`.")
 
 
 class ArticleRecord(Content):
