@@ -13,6 +13,7 @@ const SOURCE = join(import.meta.dirname, "src");
 const STATIC = join(import.meta.dirname, "../app/collect/static");
 
 // Properties of our own objects that never meet the DOM or a beacon. All bundles shorten them alike.
+// Add new ones at the end: after an upgrade, a cached rg.js meets the new extras.
 const PRIVATE = `element found time linked trail passages blocks first inputAt plain fields lulls
   live mark ms box last settings offset send slots surveyed isSummary routed hooks root flags flush
   fate look toggles fold refresh due text parts current`.split(/\s+/);

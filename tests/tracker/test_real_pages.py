@@ -27,7 +27,8 @@ def as_section_page(page, shape):
     for title in [*tree.iter("h1", "title")]:
         title.clear(keep_tail=True)
         title.text = "Politics"
-    own[0].addprevious(lxml.html.fragment_fromstring(teasers(range(12), shape), "div"))
+    # A teaser that led to the list's own URL would be its headline.
+    own[0].addprevious(lxml.html.fragment_fromstring(teasers(range(100, 112), shape), "div"))
     for element in own:
         element.drop_tree()
     return lxml.html.tostring(tree, encoding="unicode", doctype="<!doctype html>")

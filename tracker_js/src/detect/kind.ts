@@ -53,7 +53,7 @@ function isList(
     // A front page may have a date or an <article> too, but needs more to be known as a list.
     if (isSummaries && summaries.length > MIN_TEASERS) return true;
     if (hasHeadline || links.length < 2 * MIN_TEASERS) return false;
-    if (hasType("article")) return isAside || (isBlurb && (prose.length < 2 || isTeased));
+    if (hasType("article")) return isAside || (isBlurb && prose.length < 2);
   }
   return links.length >= MIN_TEASERS && (isBlurb || isTeased || isSummaries || isAside);
 }
