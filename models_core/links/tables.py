@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 
 import numpy as np
+from scipy.sparse import csr_array
 
 from models_core.links.archive import Archive
 from models_core.links.corpus import Corpus
@@ -25,12 +26,14 @@ def fit_describer(corpus: Corpus, examples: Sequence[Example]) -> Describer:
     """It knows every page's text and links, and the clicks of `examples` alone."""
     archive = Archive.of(corpus, examples)
     counts = corpus.lexicon.matrix(np.append(corpus.profiles, blank_profiles(1)), "counts")
-    if not counts.nnz:
-        counts = counts + np.eye(*counts.shape, dtype=np.int32)
+    pairs = _pairs(corpus, archive, examples)
+    # A source with no known word gets a stand-in, so that any sample of pairs has some to fit.
+    wordless = np.setdiff1d(pairs[:, 0], counts.nonzero()[0])
+    counts = counts + csr_array((np.ones_like(wordless), (wordless, 0 * wordless)), counts.shape)
     n_topics = int(np.clip(len(corpus.texts) // PAGES_PER_TOPIC, 2, 50))
     topics = JointTransitionTopics(n_topics, n_iter=SWEEPS, page_tokens=PAGE_TOKENS)
     clicks = np.concatenate([example.clicks / example.exposures for example in examples])
-    topics.fit(counts, _pairs(corpus, archive, examples), clicks)
+    topics.fit(counts, pairs, clicks)
     return Describer(archive, topics.model_)
 
 
