@@ -2,7 +2,7 @@
 
     python -m benchmarks.reports          a million views of 3,000 articles in 30 days
     python -m benchmarks.reports 12m      12 million of 50,000 articles in a year
-    python -m benchmarks.reports 240m     the facts of 240 million; needs 35 GB of disk
+    python -m benchmarks.reports 240m     the facts of 240 million; needs 27 GB of disk
 
 It uses a throw-away installation. With --reuse it takes the one that the environment names, and
 fills the site reports.example there unless that exists.
@@ -173,6 +173,8 @@ def time_period(client: httpx.Client, site: Site, size: Size, days: int) -> None
     top = first.json()["rows"][0]["article"]["id"]
     seconds = first.elapsed.total_seconds()
     print(f"\nThe first report on {days} days, which fills an empty cache: {seconds:.1f} s")
+    # This fetches the summaries by audience.
+    milliseconds(client, "/reports/totals", period | {"country": "GB"})
     print(f"{f'{days} days, in ms':48} median  worst  its filters")
 
     def time_report(path: str) -> list[float]:

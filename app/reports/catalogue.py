@@ -27,11 +27,14 @@ class Members:
 
     def add(self, articles: Sums) -> Sums:
         """From the result of `by_article`. Adds `articles`, the number that had views."""
+        import pyarrow as pa
+        import pyarrow.compute as pc
+
         keys = articles.keys["article"]
-        has_views = np.isin(self.articles, keys)
+        places = pc.index_in(self.articles, pa.array(keys, pa.int32()))
+        rows = places.fill_null(-1).to_numpy().astype(np.intp)
         counted = Sums({}, articles.values | {"articles": np.ones(len(keys))})
-        rows = np.searchsorted(keys, self.articles[has_views])
-        return counted.regrouped(self.groups[has_views], len(self.names), rows)
+        return counted.regrouped(self.groups[rows >= 0], len(self.names), rows[rows >= 0])
 
 
 def with_merged(conn: Connection, keys: list[int]) -> NDArray[Any]:

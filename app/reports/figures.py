@@ -1,9 +1,9 @@
 """The figures that reports give of any group of views."""
 
 from collections.abc import Mapping
-from math import isnan
 from typing import Any, Self
 
+import numpy as np
 from numpy.typing import NDArray
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -78,7 +78,7 @@ def mean(total: float, count: float) -> float | None:
 
 
 def known(values: NDArray[Any]) -> list[float | None]:
-    return [None if isnan(value) else value for value in values.tolist()]
+    return np.where(np.isnan(values), np.array(None), values).tolist()
 
 
 def _outcomes(row: Row, prefix: str) -> dict[str, float]:

@@ -1,5 +1,6 @@
 """How many different readers came each day."""
 
+from collections.abc import Iterator
 from datetime import date
 
 import numpy as np
@@ -11,7 +12,7 @@ from app.reports.cache import Chunk
 from app.reports.engine import Statement, over_chunks
 from app.reports.figures import Reply, mean
 from app.reports.query import ComparedQuery
-from app.reports.scanning import Scan
+from app.reports.scanning import Chosen, Scan
 from app.reports.selection import Selection, select
 from app.reports.series import days_of, history_of
 
@@ -39,13 +40,10 @@ def daily_readers(conn: Connection, site: Site, query: ComparedQuery) -> Readers
 
 def _of_period(conn: Connection, selection: Selection) -> ReadersOfPeriod:
     def ask(made: Statement, chunks: list[Chunk]) -> dict[date, int]:
-        counts = {}
+        counts: dict[date, int] = {}
         if settled := [chunk for chunk in chunks if chunk.is_settled]:
-            for chosen in Scan(made, settled, selection):
-                # Number 0 stands for the views without a reader.
-                came = np.zeros(chosen.facts.row_count + 2, bool)
-                came[chosen.facts["reader_number"].take(chosen.rows).astype(np.intp)] = True
-                counts[settled[chosen.number].day] = int(np.count_nonzero(came[1:]))
+            for part in Scan(made, settled, selection).in_parts(_count_readers):
+                counts |= {settled[number].day: readers for number, readers in part.items()}
         if others := [chunk for chunk in chunks if not chunk.is_settled]:
             counts |= made.run(
                 f"""SELECT day, count(*) FROM (
@@ -60,3 +58,13 @@ def _of_period(conn: Connection, selection: Selection) -> ReadersOfPeriod:
     earliest, latest = history_of(conn, selection.site)
     measured = sum(earliest <= row.day <= latest for row in days)
     return ReadersOfPeriod(days=days, daily_mean=mean(sum(counts.values()), measured))
+
+
+def _count_readers(part: Iterator[Chosen]) -> dict[int, int]:
+    counts = {}
+    for chosen in part:
+        # Number 0 stands for the views without a reader.
+        came = np.zeros(chosen.facts.row_count + 1, bool)
+        came[chosen.facts["reader_number"].take(chosen.rows).astype(np.intp)] = True
+        counts[chosen.number] = int(np.count_nonzero(came[1:]))
+    return counts

@@ -1,19 +1,23 @@
 """Filters and adds up unpacked chunks, several times quicker than SQL over their Parquet."""
 
-from collections.abc import Collection, Iterator, Mapping, Sequence
+import os
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
+from functools import reduce
 from itertools import accumulate, pairwise
 from math import prod
+from operator import iadd
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from app.reports.cache import Chunk
-from app.reports.engine import Statement
+from app.reports.engine import Result, Statement
 from app.reports.facts import Standing, marked
 from app.reports.layouts import CELLS, LEVEL_SUMS
-from app.reports.selection import DAY_MS, Selection
+from app.reports.selection import Selection
 from app.reports.unpacked import AMOUNTS, CODED, FLAGS, Unpacked, contents_of, unpacked_files
 from models_core.reading import _sums
 
@@ -21,6 +25,8 @@ AGE = "age_in_hours"
 HOURS = 24
 # Every combination of the groupings' values gets a row of sums, whether or not it has views.
 MOST_GROUPS = 500_000
+MOST_THREADS = min(os.cpu_count() or 1, 4)
+ROWS_A_THREAD = 2_000_000
 # In the order in which the kernels add them.
 _COUNTS = ("page_views", "paywalled_views", "views", *FLAGS, "unused")
 _PER_CELL = 4
@@ -38,25 +44,38 @@ class Chosen:
 
 
 class Scan:
-    """Of whole chunks. One is mapped into memory at a time."""
+    """Of whole chunks. A thread has one mapped into memory at a time."""
 
     def __init__(self, made: Statement, chunks: list[Chunk], selection: Selection) -> None:
         self._paths, self._selection = unpacked_files(made, chunks), selection
         self._values = [contents_of(path).values for path in self._paths]
+        self._passing, self._starts_ms = self._filters(), self._article_starts()
+        self._threads = min(MOST_THREADS, 1 + sum(c.row_count for c in chunks) // ROWS_A_THREAD)
 
     def __iter__(self) -> Iterator[Chosen]:
-        filters, starts_ms = self._filters(), self._starts_ms()
-        for number, path in enumerate(self._paths):
-            if not all(allowed[number].any() for allowed in filters.values()):
+        return self._chosen(range(len(self._paths)))
+
+    def in_parts(self, work: Callable[[Iterator[Chosen]], Result]) -> list[Result]:
+        """The chunks dealt out to threads."""
+        numbers, threads = range(len(self._paths)), self._threads
+        with ThreadPoolExecutor(threads) as pool:
+            others = pool.map(work, [self._chosen(numbers[n::threads]) for n in range(1, threads)])
+            return [work(self._chosen(numbers[::threads])), *others]
+
+    def _chosen(self, numbers: range) -> Iterator[Chosen]:
+        for number in numbers:
+            if not all(allowed[number].any() for allowed in self._passing.values()):
                 continue
-            facts, hours = Unpacked(path), None
+            facts, hours = Unpacked(self._paths[number]), None
             rows = np.arange(facts.row_count, dtype=np.int32)
-            for name, allowed in filters.items():
+            for name, allowed in self._passing.items():
                 rows = rows[: _sums.keep(rows, facts[name], allowed[number])]
-            if starts_ms:
-                ages = facts["started_ms"][rows] - starts_ms[number][facts["article"][rows]]
-                rows, ages = rows[ages < DAY_MS], ages[ages < DAY_MS]
-                hours = (np.maximum(ages, 0) // (DAY_MS // HOURS)).astype(np.int32)
+            if self._starts_ms:
+                hours, starts_ms = np.empty_like(rows), self._starts_ms[number]
+                kept = _sums.keep_early(
+                    rows, hours, facts["started_ms"], facts["article"], starts_ms, HOURS
+                )
+                rows, hours = rows[:kept], hours[:kept]
             yield Chosen(number, facts, rows, hours)
 
     def add_up(
@@ -75,27 +94,25 @@ class Scan:
             name: self._split(name, column.indices.to_numpy() * prod(shape[axis + 1 :]))
             for axis, (name, column) in enumerate(coded.items())
         }
-        by_outcome, by_cell = self._by_outcome(), np.zeros((prod(CELLS), _PER_CELL))
-        by_cell.T[: len(per_cell)] = list(per_cell.values()) or 0
-        has_moments = _has_moments(sums)
-        names = [*_COUNTS, *(LEVEL_SUMS if has_moments else [*AMOUNTS, *per_cell])]
-        totals = np.zeros((prod(shape), len(names) + _PER_CELL - len(per_cell)))
-        for chosen in self:
-            facts, rows = chosen.facts, chosen.rows
-            groups = chosen.hours if AGE in by else np.zeros(len(rows), np.int32)
-            assert groups is not None
-            for name, of_chunks in steps.items():
-                _sums.add_steps(groups, rows, facts[name], of_chunks[chosen.number])
-            common = (totals, groups, rows, facts["outcome"], by_outcome, facts["amounts"])
-            if has_moments:
-                _sums.add_moments(*common, facts["regions"])
-            else:
-                _sums.add_views(*common, facts["cell"], by_cell)
+        names, add = _adder(self._selection, sums, per_cell)
+
+        def add_part(part: Iterator[Chosen]) -> NDArray[np.float64]:
+            totals = np.zeros((prod(shape), len(names)))
+            for chosen in part:
+                facts, rows = chosen.facts, chosen.rows
+                groups = chosen.hours if AGE in by else np.zeros(len(rows), np.int32)
+                assert groups is not None
+                for name, of_chunks in steps.items():
+                    _sums.add_steps(groups, rows, facts[name], of_chunks[chosen.number])
+                add(facts, totals, groups, rows)
+            return totals
+
+        totals = reduce(iadd, self.in_parts(add_part))
         found = np.flatnonzero(totals[:, 0])
         places = np.unravel_index(found, shape) if shape else ()
         return {
             **{f"key_{name}": keys[name].take(at) for name, at in zip(keys, places, strict=True)},
-            **dict(zip(names, totals[found].T, strict=False)),
+            **dict(zip(names, totals[found].T, strict=True)),
         }
 
     def _filters(self) -> dict[str, list[NDArray[np.uint8]]]:
@@ -118,7 +135,7 @@ class Scan:
             for name, passes in passing.items()
         }
 
-    def _starts_ms(self) -> list[NDArray[np.int64]]:
+    def _article_starts(self) -> list[NDArray[np.int64]]:
         """For each chunk, by the article's code."""
         import pyarrow as pa
         import pyarrow.compute as pc
@@ -127,16 +144,6 @@ class Scan:
             return []
         places = pc.index_in(self._joined("article"), pa.array(self._selection.articles))
         return self._split("article", pa.array(starts_ms).take(places).fill_null(0).to_numpy())
-
-    def _by_outcome(self) -> NDArray[np.float64]:
-        """What a view adds to each of `_COUNTS`."""
-        outcomes = np.arange(256)
-        standing = outcomes >> len(FLAGS)
-        is_rated = standing <= self._selection.last_rated_standing
-        flags = (is_rated * (outcomes >> bit & 1) for bit in range(len(FLAGS)))
-        return np.column_stack(
-            [np.ones(256), standing == Standing.PAYWALLED, is_rated, *flags, np.zeros(256)]
-        )
 
     def _joined(self, name: str) -> Any:
         import pyarrow as pa
@@ -155,3 +162,35 @@ def can_scan(by: Sequence[str], sums: Collection[str]) -> bool:
 
 def _has_moments(sums: Collection[str]) -> bool:
     return not LEVEL_SUMS.keys().isdisjoint(sums)
+
+
+def _adder(
+    selection: Selection, sums: Collection[str], per_cell: Mapping[str, NDArray[Any]]
+) -> tuple[list[str], Callable[..., None]]:
+    """The cheapest kernel that gives these sums, and the names of all that it gives."""
+    outcomes = np.arange(256)
+    standing = outcomes >> len(FLAGS)
+    is_rated = standing <= selection.last_rated_standing
+    flags = (is_rated * (outcomes >> bit & 1) for bit in range(len(FLAGS)))
+    counts = np.column_stack(
+        [np.ones(256), standing == Standing.PAYWALLED, is_rated, *flags, np.zeros(256)]
+    )
+    if _has_moments(sums):
+        return [*_COUNTS, *LEVEL_SUMS], lambda facts, totals, groups, rows: _sums.add_moments(
+            totals, groups, rows, facts["outcome"], counts, facts["amounts"], facts["regions"]
+        )
+    if not per_cell and set(sums) <= set(_COUNTS):
+        return [*_COUNTS], lambda facts, totals, groups, rows: _sums.add_counts(
+            totals, groups, rows, facts["outcome"], counts
+        )
+    by_cell = np.zeros((prod(CELLS), _PER_CELL))
+    by_cell.T[: len(per_cell)] = list(per_cell.values()) or 0
+    unused = ["unused"] * (_PER_CELL - len(per_cell))
+    return [
+        *_COUNTS,
+        *AMOUNTS,
+        *per_cell,
+        *unused,
+    ], lambda facts, totals, groups, rows: _sums.add_views(
+        totals, groups, rows, facts["outcome"], counts, facts["amounts"], facts["cell"], by_cell
+    )

@@ -17,7 +17,7 @@ from app.reports.clock import (
     quarters_between,
     start_of,
 )
-from app.reports.figures import Reply, Row, mean
+from app.reports.figures import Reply, known
 from app.reports.query import ComparedQuery
 from app.reports.selection import Selection, select
 
@@ -91,7 +91,7 @@ def points(conn: Connection, selection: Selection, interval: Interval) -> list[P
         numbers = found.keys["day"].astype("datetime64[D]") - np.datetime64(days[0])
         starts = [start_of(selection.site, day) for day in days]
         sums = found.regrouped(numbers.astype(int), len(days))
-    return [_point(start, row) for start, row in zip(starts, sums.rows(), strict=True)]
+    return _points(starts, sums)
 
 
 def by_hour(
@@ -108,15 +108,16 @@ def by_hour(
     return starts, found.regrouped(np.searchsorted(bounds, seen, "right") - 1, len(starts))
 
 
-def _point(start: datetime, row: Row) -> Point:
-    views = row["views"]
-    return Point(
-        start=start,
-        page_views=int(row["page_views"]),
-        views=int(views),
-        paywalled_views=int(row["paywalled_views"]),
-        reading_seconds=row["dwell_ms"] / 1000,
-        dwell_seconds=mean(row["dwell_ms"] / 1000, views),
-        read_rate=mean(row["read"], views),
-        finish_rate=mean(row["finished"], views),
-    )
+def _points(starts: list[datetime], sums: Sums) -> list[Point]:
+    """Column by column, since a year has 8,760 hours."""
+    views = np.where(sums["views"] > 0, sums["views"], np.nan)
+    columns = {
+        "start": starts,
+        **{n: sums[n].astype(int).tolist() for n in ("page_views", "views", "paywalled_views")},
+        "reading_seconds": (sums["dwell_ms"] / 1000).tolist(),
+        "dwell_seconds": known(sums["dwell_ms"] / 1000 / views),
+        "read_rate": known(sums["read"] / views),
+        "finish_rate": known(sums["finished"] / views),
+    }
+    rows = zip(*columns.values(), strict=True)
+    return [Point.model_validate(dict(zip(columns, row, strict=True))) for row in rows]

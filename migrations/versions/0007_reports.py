@@ -33,4 +33,6 @@ def upgrade() -> None:
 
         -- Rankings leave out the lists that an odd view took for articles.
         CREATE INDEX ON articles (site_id) WHERE kind = 'page';
+        -- The articles that a first day is compared with.
+        CREATE INDEX ON articles (site_id, coalesce(published, created_at));
     """)

@@ -1,6 +1,6 @@
 """The loops that filter a table of views and add it up. `rows` lists the views still chosen."""
 
-from libc.stdint cimport int32_t, uint8_t, uint16_t, uint32_t
+from libc.stdint cimport int32_t, int64_t, uint8_t, uint16_t, uint32_t
 
 ctypedef fused Code:
     uint8_t
@@ -13,6 +13,8 @@ cdef enum:
     AMOUNTS = 4
     PER_CELL = 4
     MEASURES = 9
+
+    HOUR_MS = 3600 * 1000
 
 
 def keep(int32_t[::1] rows, const Code[::1] codes, const uint8_t[::1] is_allowed):
@@ -27,6 +29,26 @@ def keep(int32_t[::1] rows, const Code[::1] codes, const uint8_t[::1] is_allowed
     return kept
 
 
+def keep_early(
+    int32_t[::1] rows,
+    int32_t[::1] hours,
+    const int64_t[::1] started_ms,
+    const Code[::1] codes,
+    const int64_t[::1] starts_ms,
+    int most_hours,
+):
+    """The same for the rows begun soon after their code's start. `hours` gets how soon."""
+    cdef Py_ssize_t place, kept = 0
+    cdef int32_t row
+    with nogil:
+        for place in range(rows.shape[0]):
+            row = rows[place]
+            rows[kept] = row
+            hours[kept] = max(started_ms[row] - starts_ms[codes[row]], 0) // HOUR_MS
+            kept += hours[kept] < most_hours
+    return kept
+
+
 def add_steps(
     int32_t[::1] groups, const int32_t[::1] rows, const Code[::1] codes, const int32_t[::1] steps
 ):
@@ -35,6 +57,26 @@ def add_steps(
     with nogil:
         for place in range(rows.shape[0]):
             groups[place] += steps[codes[rows[place]]]
+
+
+def add_counts(
+    double[:, ::1] sums,
+    const int32_t[::1] groups,
+    const int32_t[::1] rows,
+    const uint8_t[::1] outcomes,
+    const double[:, ::1] by_outcome,
+):
+    """Add to its group what each view's outcome counts for."""
+    cdef Py_ssize_t place, k
+    cdef double added[COUNTS]
+    cdef double *total
+    with nogil:
+        for place in range(rows.shape[0]):
+            for k in range(COUNTS):
+                added[k] = by_outcome[outcomes[rows[place]], k]
+            total = &sums[groups[place], 0]
+            for k in range(COUNTS):
+                total[k] += added[k]
 
 
 def add_views(

@@ -23,6 +23,7 @@ def open_newsroom(clock, postgres, template, folder, api):
     with installation(postgres, template, folder), pytest.MonkeyPatch.context() as patch:
         patch.setattr("app.reports.compaction.SUMMARISED_FROM_ROWS", 12)
         patch.setattr("app.reports.compaction.ALWAYS_MERGED_ROWS", 12)
+        patch.setattr("app.reports.scanning.ROWS_A_THREAD", 30)
         room = Newsroom(*clock, seed=clock[0])
         room.live_through_events()
         with transaction() as conn:

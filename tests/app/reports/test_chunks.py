@@ -1,14 +1,16 @@
 """The facts stay right through merges, a lost cache and an interrupted recomputation."""
 
+import os
 import shutil
 from concurrent.futures import ThreadPoolExecutor
 from datetime import UTC, datetime, timedelta
+from itertools import product
 
 import pytest
 
 from app.base.database import transaction
 from app.pageviews import restating
-from app.reports import cache, compaction, engine
+from app.reports import cache, compaction, engine, unpacked
 from tests.beacons import BOUNCE, DEEP, SHALLOW, beacon, count
 
 
@@ -60,6 +62,29 @@ def test_a_report_outlives_its_cache_and_its_chunks(site, client, monkeypatch):
 
     monkeypatch.setattr(engine, "list_chunks", merged_after_listing)
     assert levels(client) == [1, 0, 1, 0]
+
+
+def test_a_merged_day_outlives_its_unpacked_file(site, client):
+    count(site, beacon(DEEP), beacon(BOUNCE))
+    compaction.settle_site(site.id)
+    assert levels(client) == [1, 0, 1, 0]
+    (file,) = cache.cache_folder().glob("*.arrays")
+    for size, is_restarted in product([0, 100, file.stat().st_size - 200], [False, True]):
+        os.truncate(file, size)
+        if is_restarted:
+            unpacked.contents_of.cache_clear()
+        assert levels(client) == [1, 0, 1, 0]
+    file.unlink()
+    assert levels(client) == [1, 0, 1, 0]
+
+
+def test_too_many_groups_for_a_scan_give_the_same_figures(site, client, monkeypatch):
+    count(site, beacon(DEEP), beacon(BOUNCE))
+    compaction.settle_site(site.id)
+    scanned = client.get("/reports/breakdown?by=device&by=referrer").json()
+    monkeypatch.setattr("app.reports.scanning.MOST_GROUPS", 0)
+    assert client.get("/reports/breakdown?by=device&by=referrer").json() == scanned
+    assert scanned["rows"][0]["figures"]["views"] == 2
 
 
 def test_recompute_resumes_while_views_come_and_reports_answer(site, client, command, monkeypatch):
