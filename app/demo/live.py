@@ -43,7 +43,7 @@ def _as_of(view: SimulatedView, now: float) -> SimulatedView:
     beacon = view.beacon | {"seq": elapsed_ms}
     if view.started_at + view.seconds > now:
         unfinished = {"end": 0, "gaps": [], "interactions": 0, "clicks": [], "answers": None}
-        beacon |= unfinished | {"stops": list(_stops_within(beacon["stops"], elapsed_ms))}
+        beacon |= unfinished | {"stops": list(_stops_within(view.beacon["stops"], elapsed_ms))}
     return replace(view, beacon=beacon)
 
 
