@@ -30,6 +30,7 @@ from app.base.errors import NotFound
 from app.base.schema import migrate
 from app.demo.readers import simulate_views
 from app.demo.scrolling import Story
+from app.reports.layouts import FACTS, SUMMARIES
 from app.reports.patterns import train_patterns
 from benchmarks.load.installation import installation, serving
 from benchmarks.load.meters import take_peak_mb
@@ -207,10 +208,10 @@ def time_engagement(client: httpx.Client, site: Site, size: Size) -> None:
 
 
 def describe() -> None:
+    layouts = [FACTS, *(summary.name for summary in SUMMARIES)]
+    sizes = " + ".join(f"coalesce(sum(octet_length({layout})), 0)" for layout in layouts)
     with transaction() as conn:
-        views, size = one(
-            conn, "SELECT sum(row_count), pg_total_relation_size('fact_chunks') FROM fact_chunks"
-        )
+        views, size = one(conn, f"SELECT sum(row_count), {sizes} AS size FROM fact_chunks")
     print(f"{views:,} views; {size / views:.1f} bytes of facts and summaries each")
 
 
