@@ -128,7 +128,8 @@ class Query(OpenFilters):
             return cls.model_validate({n: v if len(v) > 1 else v[0] for n, v in values.items()})
         except ValidationError as error:
             fault = error.errors()[0]
-            raise BadInput(f"{fault['loc'][0]}: {fault['msg']}") from None
+            cause = fault["msg"].removeprefix("Value error, ")
+            raise BadInput(f"{fault['loc'][0]}: {cause}") from None
 
     @property
     def has_filters(self) -> bool:
