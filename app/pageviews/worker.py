@@ -9,28 +9,30 @@ from collections.abc import Sequence
 import psycopg
 
 from app.accounts.sites import Site, list_sites
-from app.base.database import Connection, Lock, connect, one, transaction
+from app.base.database import Connection, Lock, one, transaction
 from app.base.logs import log
 from app.collect.inbox import SHARDS
 from app.pageviews.counting import count
 from app.pageviews.eviction import evict_stalled
 from app.pageviews.open_views import OpenView, absorb_inbox, close_views, silent_views
 from app.pageviews.set_aside import put_aside
+from app.pageviews.vacuuming import keep_vacuuming
 
 BATCH_BEACONS = 20_000
 SMALLEST_BATCH = 500
 PAUSE_SECONDS = 0.5
 # Looking for silent views reads the whole table of open ones.
 SILENCE_CHECK_SECONDS = 1.5
-VACUUM_SECONDS = 10
 # No step of a batch takes nearly as long, in the worker or in the database.
 STALL_SECONDS = 20
 
 
 def count_views(stop: threading.Event) -> None:
     """Run until `stop` is set, through any outage of the database."""
-    silence_checked = vacuumed = evicted = 0.0
-    failing = unvacuumed = False
+    silence_checked = evicted = 0.0
+    failing, has_worked = False, threading.Event()
+    # Beside the counting, which would otherwise wait seconds for a large table of open views.
+    threading.Thread(target=keep_vacuuming, args=[stop, has_worked], daemon=True).start()
     limit = BATCH_BEACONS
     while not stop.is_set():
         started, is_behind = time.monotonic(), False
@@ -44,10 +46,8 @@ def count_views(stop: threading.Event) -> None:
             is_behind, limit = work == limit, min(2 * limit, BATCH_BEACONS)
             if look_for_silence and not is_behind:
                 silence_checked = started
-            unvacuumed = unvacuumed or work > 0
-            if unvacuumed and started - vacuumed >= VACUUM_SECONDS:
-                _vacuum()
-                vacuumed, unvacuumed = started, False
+            if work:
+                has_worked.set()
             failing = False
         except Exception as error:
             if not failing:
@@ -128,9 +128,3 @@ def _is_passing(error: Exception) -> bool:
         error,
         psycopg.OperationalError | psycopg.errors.ReadOnlySqlTransaction | OSError | MemoryError,
     )
-
-
-def _vacuum() -> None:
-    """Autovacuum comes once a minute at best, by when the queue tables would be mostly dead."""
-    with connect(autocommit=True, patience=10 * STALL_SECONDS) as conn:
-        conn.execute("VACUUM (SKIP_LOCKED) inbox, open_views")

@@ -6,7 +6,7 @@ from pathlib import Path
 
 from app.base.database import Connection, one, transaction
 from app.reports.cache import Chunk, make_cache_folder
-from app.reports.engine import Statement, over_chunks
+from app.reports.engine import Statement, in_background, over_chunks
 from app.reports.facts import COLUMNS
 from app.reports.layouts import FACTS, LEVEL_SUMS, SUMMARIES, Form
 from app.reports.onward import with_onward
@@ -54,7 +54,7 @@ def compact_day(site_id: int, day: date, *, settle: bool) -> None:
             _replace(conn, site_id, chosen, is_whole, *_merged(made, chosen, is_whole))
 
     with transaction() as conn:
-        over_chunks(conn, site_id, day, day, merge)
+        over_chunks(conn, site_id, day, day, merge, in_background)
 
 
 def _smallest(chunks: list[Chunk]) -> list[Chunk]:

@@ -2,7 +2,7 @@
 
 import tempfile
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager
 from datetime import date
 from functools import cache
 from itertools import count
@@ -18,19 +18,16 @@ from app.reports.layouts import FACTS
 Result = TypeVar("Result")
 
 MEMORY_LIMIT = "512MB"
+BACKGROUND_BYTES, BACKGROUND_BYTES_A_ROW = 128_000_000, 50
 ATTEMPTS = 8
 
 
-@cache
-def _database() -> tuple[Any, object]:
+def _open(spill_folder: str, **settings: Any) -> Any:
     import duckdb
 
-    # Processes that shared a folder would overwrite each other's spilled pages.
-    spill = tempfile.TemporaryDirectory(prefix="readgauge-", ignore_cleanup_errors=True)
-    database = duckdb.connect(
+    return duckdb.connect(
         config={
-            "memory_limit": MEMORY_LIMIT,
-            "temp_directory": spill.name,
+            "temp_directory": spill_folder,
             "autoinstall_known_extensions": False,
             "autoload_known_extensions": False,
             "python_enable_replacements": False,
@@ -38,10 +35,37 @@ def _database() -> tuple[Any, object]:
             # The files are small and local: handing reads to other threads costs more than they do.
             "async_threads": 0,
             "read_ahead_depth": 0,
+            **settings,
         }
     )
+
+
+def _spill_folder() -> tempfile.TemporaryDirectory[str]:
+    """Databases that shared a folder would overwrite each other's spilled pages."""
+    return tempfile.TemporaryDirectory(prefix="readgauge-", ignore_cleanup_errors=True)
+
+
+@cache
+def _database() -> tuple[Any, object]:
+    spill = _spill_folder()
+    database = _open(spill.name, memory_limit=MEMORY_LIMIT)
     database.execute("SET GLOBAL parquet_metadata_cache = true")
     return database, spill
+
+
+def for_reports(chunks: list[Chunk]) -> Any:
+    return _database()[0].cursor()
+
+
+@contextmanager
+def in_background(chunks: list[Chunk]) -> Iterator[Any]:
+    """A database for one job, which leaves the other cores and most memory to the collector."""
+    limit = max(BACKGROUND_BYTES, BACKGROUND_BYTES_A_ROW * sum(chunk.row_count for chunk in chunks))
+    with _spill_folder() as spill, _open(spill, threads=1, memory_limit=f"{limit}B") as database:
+        yield database
+
+
+Engine = Callable[[list[Chunk]], AbstractContextManager[Any]]
 
 
 class Statement:
@@ -85,10 +109,10 @@ class Statement:
 
 
 @contextmanager
-def statement(conn: Connection) -> Iterator[Statement]:
+def _statement(conn: Connection, opened: AbstractContextManager[Any]) -> Iterator[Statement]:
     import duckdb
 
-    with _database()[0].cursor() as cursor:
+    with opened as cursor:
         made = Statement(conn, cursor)
         try:
             yield made
@@ -107,13 +131,14 @@ def over_chunks(
     first: date,
     last: date,
     ask: Callable[[Statement, list[Chunk]], Result],
+    engine: Engine = for_reports,
 ) -> Result | None:
     """`ask` on the days' chunks as they were at one moment; None if there are none."""
     for _ in range(ATTEMPTS):
         if not (chunks := list_chunks(conn, site_id, first, last)):
             return None
         try:
-            with statement(conn) as made:
+            with _statement(conn, engine(chunks)) as made:
                 return ask(made, chunks)
         except ChunkGone as error:
             cause = error.__cause__

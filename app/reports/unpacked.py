@@ -71,6 +71,7 @@ def unpacked_files(made: Statement, chunks: list[Chunk]) -> list[str]:
             with _unpacking:
                 if not os.access(path, os.F_OK):
                     write_file(Path(path), _unpack(made, chunk))
+                    _release_memory()
                     if chunk.is_settled:
                         # Few reports will want the Parquet again.
                         discard(local_paths([chunk], FACTS).values())
@@ -104,6 +105,13 @@ def _reading(path: str) -> Iterator[None]:
     except (OSError, ValueError) as error:
         discard([path])
         raise ChunkGone from error
+
+
+def _release_memory() -> None:
+    """Arrow would keep several times a large day's size, for each thread that ever unpacked one."""
+    import pyarrow as pa
+
+    pa.default_memory_pool().release_unused()
 
 
 def _unpack(made: Statement, chunk: Chunk) -> Any:
