@@ -1,5 +1,6 @@
 // Asks a sampled reader three questions, near the end of the article or as they turn to leave.
 // Asking only those who finish would hear only from those who liked it.
+import { listen } from "../browser";
 import { getHost, type HostView } from "../host";
 import type { View } from "../view";
 import { ask } from "./parts/questions";
@@ -64,8 +65,9 @@ host.hooks.push({
 });
 
 // The pointer leaves the page for the tabs or the back button.
-addEventListener("mouseout", (event) => {
+listen("mouseout", (event) => {
+  const { relatedTarget, clientY } = event as MouseEvent;
   const view = host.current();
   removeIfStale();
-  if (view && isDue(view) && !event.relatedTarget && event.clientY <= 0) show(view);
+  if (view && isDue(view) && !relatedTarget && clientY <= 0) show(view);
 });

@@ -1,4 +1,5 @@
 // Records which teasers were on screen, for how long, and which were clicked. Changes no link.
+import { guarded, listen } from "../browser";
 import { getHost, type HostView } from "../host";
 import type { Viewport } from "../viewport";
 import { findCards } from "./parts/cards";
@@ -86,7 +87,7 @@ function findCovered(_: HostView, { top, bottom }: Viewport): void {
 }
 
 function countTime(view: HostView, ms: number): void {
-  if (view !== scannedView) rescan ||= setTimeout(scan);
+  if (view !== scannedView) rescan ||= setTimeout(guarded(scan));
   const shown = [...onScreen].flatMap((element) =>
     covered.has(element) ? [] : teasers.get(element) || [],
   );
@@ -129,11 +130,9 @@ const bringsLinks = (node: Node) =>
 
 new MutationObserver((changes) => {
   if (changes.some((change) => change.attributeName || [...change.addedNodes].some(bringsLinks))) {
-    rescan ||= setTimeout(scan, RESCAN_DELAY_MS);
+    rescan ||= setTimeout(guarded(scan), RESCAN_DELAY_MS);
   }
 }).observe(document, { childList: true, subtree: true, attributeFilter: ["href"] });
-// On the window and while capturing, since pages stop clicks from bubbling.
-addEventListener("click", countClick, true);
-addEventListener("auxclick", countClick, true);
+listen("click auxclick", (event) => countClick(event as MouseEvent));
 host.hooks.push({ look: findCovered, time: countTime, send: report });
-scan();
+guarded(scan)();
