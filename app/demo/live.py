@@ -17,7 +17,7 @@ from app.demo.scrolling import Story
 
 HEARTBEAT_SECONDS = 5
 PLANNED_SECONDS = 120
-VIEWS_A_MINUTE = 12
+VIEWS_A_MINUTE = 8  # More than in its history, so that someone is always reading.
 
 
 def keep_reading(site: Site, stories: Sequence[Story], stop: threading.Event) -> None:

@@ -39,7 +39,14 @@ def write_archive(folder):
     """The files of a newsroom that comes from another tool."""
     pieces = write_pieces(Random(0))[:40]
     tables = {
-        "articles.csv": [{"id": piece.record.id, "html": piece.record.html} for piece in pieces],
+        "articles.csv": [
+            piece.record.model_dump(include={"id", "url", "html"}) for piece in pieces
+        ],
+        "link-clicks.csv": [
+            {"source": piece.record.id, "target": target, "clicks": len(target)}
+            for piece in pieces
+            for target in re.findall(r'href="/news/(.*?)"', piece.record.html)
+        ],
         "history.csv": [
             {"id": piece.record.id, "views": 100, "read_rate": 0.5 + piece.traits["appeal"] / 8}
             for piece in pieces
@@ -65,6 +72,10 @@ def test_python_examples(page):
 def test_shell_examples(conn, site, client, tmp_path):
     system_program("curl")
     count(site, *(beacon() for _ in range(60)))
+    write_archive(tmp_path)
+    for kind in ("articles", "link-clicks"):
+        content = (tmp_path / f"{kind}.csv").read_bytes()
+        client.post(f"/imports/{kind}", content=content).raise_for_status()
     with serving("--no-worker") as server:
         variables = os.environ | {
             "READGAUGE": server.url,
