@@ -2,12 +2,13 @@
 
 from fastapi import Request, Response
 
-from app.dashboard.rendering import own_path, redirect, render
+from app.base.addresses import own_path
+from app.dashboard.rendering import redirect, render
 
 
 def error_page(request: Request, status: int, detail: str) -> Response | None:
     """None outside the dashboard."""
-    path = own_path(request)
+    path = own_path(request.scope)
     if not f"{path}/".startswith(("/ui/", "/login/")):
         return None
     if status == 401:

@@ -11,11 +11,12 @@ from fastapi.responses import HTMLResponse
 from app.accounts.access import Caller, Db, SiteParameter, Who
 from app.accounts.roles import Role
 from app.accounts.sites import Site
+from app.base.addresses import own_path
 from app.base.database import Connection
 from app.base.errors import BadInput, Forbidden
 from app.base.text import storable
 from app.collect.readers import Device
-from app.dashboard.rendering import address, own_path, render
+from app.dashboard.rendering import address, render
 from app.pageviews.sources import Source
 from app.pageviews.views import Kind
 from app.reports.query import ComparedQuery, Query, names_of
@@ -65,7 +66,7 @@ class Page:
         return self.role.includes(Role(role))
 
     def require(self, role: Role) -> None:
-        if not self.role.includes(role):
+        if not self.may(role):
             raise Forbidden(f"This page is for the role {role}; yours is {self.role}.")
 
     @property
@@ -112,7 +113,7 @@ class Page:
 
     @property
     def path(self) -> str:
-        return own_path(self.request)
+        return own_path(self.request.scope)
 
     def show(self, template: str, **values: Any) -> HTMLResponse:
         return render(self.request, template, page=self, **values)

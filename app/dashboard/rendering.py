@@ -41,11 +41,6 @@ def address(request: Request, path: str, parameters: dict[str, Any] | None = Non
     return f"{request.scope.get('root_path', '')}{path}{'?' if query else ''}{query}"
 
 
-def own_path(request: Request) -> str:
-    """Without the prefix at which a proxy serves us."""
-    return request.scope["path"].removeprefix(request.scope.get("root_path", ""))
-
-
 def render(request: Request, template: str, status: int = 200, **values: Any) -> HTMLResponse:
     shared = {"root": address(request, ""), "banner": request.scope.get(BANNER)}
     return HTMLResponse(_templates().get_template(template).render(shared | values), status)

@@ -4,6 +4,8 @@ from starlette.datastructures import MutableHeaders
 from starlette.middleware.body_limit import RequestBodyLimitMiddleware
 from starlette.types import ASGIApp, Message, Receive, Scope, Send
 
+from app.base.addresses import own_path
+
 MAX_BODY_BYTES = 10_000_000
 MAX_UPLOAD_BYTES = 1_000_000_000
 UPLOAD_PATH = "/imports/"
@@ -26,8 +28,7 @@ class BodyLimit:
         self._upload = RequestBodyLimitMiddleware(app, MAX_UPLOAD_BYTES)
 
     async def __call__(self, scope: Scope, receive: Receive, send: Send) -> None:
-        path = scope.get("path", "").removeprefix(scope.get("root_path", ""))
-        limited = self._upload if path.startswith(UPLOAD_PATH) else self._ordinary
+        limited = self._upload if own_path(scope).startswith(UPLOAD_PATH) else self._ordinary
         await limited(scope, receive, send)
 
 
