@@ -3,10 +3,19 @@
 import os
 import signal
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
 
 from app.base.errors import UserError
+
+
+def _repeat_lost_exit(lost: "sys.UnraisableHookArgs") -> None:
+    """A signal's exception cannot leave a destructor or a weak reference's callback."""
+    if isinstance(lost.exc_value, SystemExit | KeyboardInterrupt):
+        threading.Timer(0.05, os.kill, [os.getpid(), signal.SIGTERM]).start()
+    else:
+        sys.__unraisablehook__(lost)
 
 
 @contextmanager
@@ -16,6 +25,7 @@ def plain_exits() -> Iterator[None]:
     # So would a closed terminal, unless nohup has set that signal aside.
     if signal.getsignal(signal.SIGHUP) == signal.SIG_DFL:
         signal.signal(signal.SIGHUP, lambda *_: signal.raise_signal(signal.SIGTERM))
+    earlier_hook, sys.unraisablehook = sys.unraisablehook, _repeat_lost_exit
     try:
         yield
     except KeyboardInterrupt:
@@ -32,3 +42,4 @@ def plain_exits() -> Iterator[None]:
         sys.exit(f"Error: The database{where} cannot be used: {cause}")
     finally:
         signal.signal(signal.SIGTERM, earlier)
+        sys.unraisablehook = earlier_hook

@@ -30,6 +30,7 @@ queue = procrastinate.App(connector=procrastinate.SyncPsycopgConnector())
 _deferring = procrastinate.App(connector=procrastinate.SyncPsycopgConnector())
 ended_runs: deque[tuple[int, int]] = deque(maxlen=1000)
 """The id and attempt of the last jobs run here, in case the queue missed their end."""
+current_runs: set[tuple[int, int]] = set()
 
 
 def job(
@@ -48,10 +49,13 @@ def job(
         def task(
             context: procrastinate.JobContext, /, timestamp: int = 0, **arguments: Any
         ) -> None:
+            this_run = (context.job.id or 0, context.job.attempts)
+            current_runs.add(this_run)
             try:
                 run(**arguments)
             finally:
-                ended_runs.append((context.job.id or 0, context.job.attempts))
+                ended_runs.append(this_run)
+                current_runs.discard(this_run)
 
         retry = procrastinate.RetryStrategy(max_attempts=retries, exponential_wait=5)
         if cron:

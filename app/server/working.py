@@ -1,6 +1,7 @@
 """The worker process: counts views in one thread, and runs background jobs beside it."""
 
 import asyncio
+import logging
 import os
 import signal
 import threading
@@ -10,7 +11,7 @@ import psycopg
 
 from app.base.database import transaction
 from app.base.job_recovery import retry_stalled_jobs
-from app.base.jobs import ended_runs, run_jobs
+from app.base.jobs import current_runs, ended_runs, run_jobs
 from app.base.logs import log
 from app.base.startup import start
 from app.pageviews.worker import count_views
@@ -19,6 +20,7 @@ from app.server.supervisor import Supervisor
 RETRY_SECONDS = 1
 DRAIN_SECONDS = 20
 RECOVERY_SECONDS = 10
+INSIST_SECONDS = 0.5
 
 
 def work() -> None:
@@ -54,19 +56,29 @@ def _keep_recovering(stop: threading.Event) -> None:
 
 
 async def _run_jobs_until_signalled(stop: threading.Event) -> None:
+    loop = asyncio.get_running_loop()
     jobs = asyncio.create_task(_keep_running_jobs(stop))
+
+    def insist() -> None:
+        # Python 3.11's `wait_for` drops a cancellation that comes together with its result.
+        if not current_runs:
+            jobs.cancel()
+        loop.call_later(INSIST_SECONDS, insist)
 
     def drain() -> None:
         if not stop.is_set():
             stop.set()
+            # The pool would report each connection that this interrupts as a failure.
+            logging.getLogger("psycopg.pool").setLevel(logging.ERROR)
             jobs.cancel()
+            loop.call_later(INSIST_SECONDS, insist)
             # A thread cannot be interrupted. A job that is cut short is run again later.
             deadline = threading.Timer(DRAIN_SECONDS, os._exit, [0])
             deadline.daemon = True
             deadline.start()
 
     for number in (signal.SIGINT, signal.SIGTERM):
-        asyncio.get_running_loop().add_signal_handler(number, drain)
+        loop.add_signal_handler(number, drain)
     await asyncio.wait([jobs])
 
 

@@ -92,7 +92,8 @@ def test_sigterm_loses_no_acknowledged_beacon_and_logs_no_address(conn, site, co
     assert one(conn, "SELECT sum(beacons) FROM intake").sum == stored
     assert "127.0.0.77" not in output
     logged = [json.loads(line) for line in output.splitlines()[2:]]
-    assert {entry["level"] for entry in logged} == {"info"}
+    assert logged
+    assert [entry for entry in logged if entry["level"] != "info"] == []
 
 
 def test_two_hundred_requests_at_once_queue(conn, site):
