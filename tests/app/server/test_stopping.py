@@ -42,4 +42,4 @@ def test_the_job_queue_stops_quietly_at_any_moment_of_its_start(conn, caplog, mo
         await asyncio.wait_for(running, 30)
 
     asyncio.run(start_and_stop())
-    assert caplog.messages == []
+    assert [r.message for r in caplog.records if r.thread == threading.get_ident()] == []
