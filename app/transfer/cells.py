@@ -4,19 +4,17 @@ A message completes a sentence that starts with the cell's value. Outside an imp
 too, with a decimal point and UTC.
 """
 
-import json
 import math
 import re
 from collections.abc import Collection, Mapping
-from contextlib import suppress
 from datetime import UTC, date, datetime, time, timedelta, tzinfo
 from functools import partial
 from typing import Annotated, Any
 
 from pydantic import BeforeValidator, Field, ValidationInfo
 
-from app.base.text import storable
 from app.transfer.conventions import Conventions
+from app.transfer.lists import read_names
 from app.transfer.moments import NO_DATE, moment_of_number, read_moment
 from app.transfer.numbers import is_ambiguous, is_simple, plain, read_either, read_with
 from app.transfer.options import DateOrder, DecimalMark
@@ -143,27 +141,13 @@ def _moment_in(value: Any, conventions: Conventions, column: str) -> datetime:
 
     if isinstance(value, str):
         value = read_moment(value, settle)
-    elif isinstance(value, int | float):
+    elif isinstance(value, int | float) and abs(value) < 1e16:
         value = moment_of_number(value)
     elif type(value) is date:
         value = datetime.combine(value, time())
     if not isinstance(value, datetime) or value.year not in YEARS:
         raise ValueError(NO_DATE)
     return (value if value.tzinfo else value.replace(tzinfo=conventions.zone)).astimezone(UTC)
-
-
-def _names(value: Any) -> list[str]:
-    if isinstance(value, str) and value.startswith("["):
-        with suppress(ValueError, RecursionError):
-            value = json.loads(value)
-    if isinstance(value, str):
-        # A semicolon or bar lets an item hold a comma: "Smith, Jo; Lee, Al".
-        value = re.split("[;|\n]" if re.search("[;|\n]", value) else "[,，、]", value)
-    items = value if isinstance(value, list) else [value]
-    if any(isinstance(item, list | dict) for item in items):
-        raise ValueError("is no list of names")
-    names = (storable(str(item)).strip() for item in items if item is not None)
-    return list(dict.fromkeys(filter(None, names)))
 
 
 def keywords(meanings: Mapping[str, Any], expected: str) -> BeforeValidator:
@@ -197,6 +181,6 @@ Duration = Annotated[float, Field(ge=0), BeforeValidator(_duration)]
 Moment = Annotated[datetime, BeforeValidator(_moment)]
 """In UTC. A cell without a zone is in the site's."""
 YesNo = Annotated[bool, keywords(YES_NO, "yes or no (1 or 0)")]
-Names = Annotated[list[str], BeforeValidator(_names)]
+Names = Annotated[list[str], BeforeValidator(read_names)]
 Reference = Annotated[str, Field(min_length=1, max_length=2000)]
 """An article's id or URL."""

@@ -38,10 +38,8 @@ def import_file(
     as_json: JsonOption = False,
 ) -> None:
     """Import a file: all of it or, if a row has a fault, nothing."""
-    from rich.console import Console
-    from rich.progress import Progress
-
     from app.accounts.command_site import open_site
+    from app.base.progress import progress_bar
     from app.transfer.importing import ImportOptions, run_import, saved
     from app.transfer.kinds import import_kind
 
@@ -55,13 +53,8 @@ def import_file(
         if str(path) == "-" or not path.is_file():
             path = stack.enter_context(saved(stream))
         conn, site = stack.enter_context(open_site(domain))
-        bar = Progress(
-            console=Console(stderr=True), transient=True, disable=not sys.stderr.isatty()
-        )
-        task = stack.enter_context(bar).add_task(f"Importing {kind.name}", total=1)
-        report = run_import(
-            conn, site, kind, path, options, lambda share: bar.update(task, completed=share)
-        )
+        show = stack.enter_context(progress_bar(f"Importing {kind.name}"))
+        report = run_import(conn, site, kind, path, options, lambda share: show(share, 1))
     if as_json:
         typer.echo(report.model_dump_json())
         return

@@ -11,4 +11,7 @@ def guard(text: str) -> str:
 
 
 def unguard(text: str) -> str:
+    """Also undoes `="007"`, by which other programs keep a number as text."""
+    if kept := re.fullmatch(r'="([^"]*)"', text):
+        return kept[1]
     return text[1:] if text.startswith("'") and _FORMULA.match(text) else text

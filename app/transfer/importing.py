@@ -14,6 +14,7 @@ from app.base.database import Connection
 from app.base.errors import BadInput
 from app.transfer.columns import Columns
 from app.transfer.conventions import Conventions
+from app.transfer.identifiers import Identifiers
 from app.transfer.kinds import ImportKind
 from app.transfer.options import DateOrder, DecimalMark, Spelling, as_flag
 from app.transfer.packing import gunzipped
@@ -93,13 +94,14 @@ def saved(stream: IO[bytes]) -> Iterator[Path]:
 def _valid_rows(source: Source, site: Site, options: ImportOptions) -> Iterator[BaseModel]:
     kind = source.columns.kind
     validate = kind.row.__pydantic_validator__.validate_python
-    conventions = None
+    conventions, identifiers = None, Identifiers(source)
     faults: list[str] = []
     try:
         for number, cells in source.records():
             conventions = conventions or _conventions(source, site, options)
             if kind.passes_over(cells):
                 continue
+            identifiers.mend(number, cells)
             try:
                 row = validate(cells, context=conventions)
             except ValidationError as error:

@@ -12,6 +12,9 @@ from app.transfer.options import DateOrder
 
 _YEAR_LAST = re.compile(r"(\d{1,2})([/.-]) ?(\d{1,2})\2 ?(\d{4}|\d\d)(?!\d)[.,]?(.*)")
 _YEAR_FIRST = re.compile(r"(\d{4}) ?[/.年-] ?(\d{1,2}) ?[/.月-] ?(\d{1,2})(?!\d)[.,日]?(.*)")
+# Python would read the minutes of 14.30 as a fraction of a second.
+_POINTED_TIME = re.compile(r"(?<=[ t])(\d\d?)\.(\d\d)(?:\.(\d\d))?(?![\d.])")
+_AROUND_THE_HOUR = re.compile(r"\b(um|uhr|à|às|a las?|alle|om|uur|klo?|г|в)\b\.?")
 _SPREADSHEET_EPOCH = datetime(1899, 12, 30)  # noqa: DTZ001 (a sheet's times have no zone)
 # Only names that mail and feeds have fixed, or that mean one thing: IST and BST mean several.
 _ZONE_HOURS = {
@@ -35,7 +38,7 @@ def order_shown_by(text: str) -> DateOrder | None:
 
 def read_moment(text: str, settle: Callable[[DateOrder | None], DateOrder]) -> datetime:
     """Naive if the text names no zone. `settle(usual)` is asked about dates like 01/02/2024."""
-    if text[4:5] == "-":
+    if text[4:5] == "-" and text[13:14] != ".":
         with suppress(ValueError):
             return datetime.fromisoformat(text)
     text = plain(text)
@@ -55,22 +58,29 @@ def read_moment(text: str, settle: Callable[[DateOrder | None], DateOrder]) -> d
         text = f"{year:04}-{month:02}-{day:02}{match[5]}"
     elif match := _YEAR_FIRST.fullmatch(text):
         text = f"{match[1]}-{match[2]:0>2}-{match[3]:0>2}{match[4]}"
+    text = _with_plain_time(text).upper()
     with suppress(ValueError):
-        return datetime.fromisoformat(text.upper())
-    return _read_words(text.upper(), has_date=match is not None)
+        return datetime.fromisoformat(text)
+    return _read_words(text, has_date=match is not None)
+
+
+def _with_plain_time(text: str) -> str:
+    text = re.sub(r"([ap])\. ?m\b\.?", r"\1m", _AROUND_THE_HOUR.sub("", text))
+    text = _POINTED_TIME.sub(lambda time: ":".join(time.groups("00")), text)
+    return " ".join(text.split())
 
 
 def moment_of_number(number: float) -> datetime:
-    """The ranges of the four ways to write a date as a number do not overlap."""
+    """A sheet's day number, a date's digits in a row, or Unix time in s, ms or µs."""
     if 20_000 <= number < 80_000:
         return _SPREADSHEET_EPOCH + timedelta(seconds=round(number * 86_400))
-    if 1e7 <= number < 1e8:
+    # As Unix time, 2024013114 would be in 2034.
+    if digits := re.fullmatch(r"(\d{8})|(20[0-2]\d{5})((?:\d\d){1,3})", f"{number:.15g}"):
         with suppress(ValueError):
-            return datetime.fromisoformat(f"{number:.0f}")
-    if 1e8 <= number < 5e9:
-        return datetime.fromtimestamp(number, UTC)
-    if 1e11 <= number < 5e12:
-        return datetime.fromtimestamp(number / 1000, UTC)
+            return datetime.fromisoformat("T".join(filter(None, digits.groups())))
+    for per_second in (1, 1e3, 1e6):
+        if 1e8 <= number / per_second < 5e9:
+            return datetime.fromtimestamp(number / per_second, UTC)
     raise ValueError(NO_DATE)
 
 

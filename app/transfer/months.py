@@ -11,15 +11,14 @@ _DATE = re.compile(
     rf"(?:{_WORD}\.?,? )?"  # the weekday
     rf"(\d\d?)(?:er|o)?[. -]+(?:de )?({_WORD})[., -]+(?:de )?(\d{{4}})(?!\d),?(.*)"
 )
-_AROUND_THE_HOUR = re.compile(r"\b(um|uhr|à|às|a las?|alle|om|uur|kl|г|в)\b\.?")
 
 
 def with_month_number(text: str) -> str:
-    """`3. märz 2024 um 14:30` as `2024-3-3 14:30`. Other text stays as it is."""
+    """`3. märz 2024 14:30` as `2024-3-3 14:30`. Other text stays as it is."""
     match = _DATE.fullmatch(text)
     if not (match and (month := _month(match[2]))):
         return text
-    return " ".join([f"{match[3]}-{month}-{match[1]}", *_AROUND_THE_HOUR.sub("", match[4]).split()])
+    return f"{match[3]}-{month}-{match[1]}{match[4]}"
 
 
 @lru_cache(maxsize=1024)

@@ -4,6 +4,7 @@ import csv
 import io
 import json
 import re
+from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from contextlib import suppress
 from pathlib import Path
@@ -28,7 +29,7 @@ class Source:
     """A file that can be read any number of times."""
 
     def __init__(self, path: Path, columns: Columns, encoding: str | None, spell: Spelling) -> None:
-        self.path, self.columns, self.encoding = path, columns, encoding or "utf-8-sig"
+        self.path, self.columns, self.encoding = path, columns, encoding
         self.spell = spell
         self.usual_decimal: DecimalMark | None = DecimalMark.POINT
         self.totals: set[int] = set()
@@ -53,13 +54,14 @@ class Source:
             elif start.startswith(b"PAR1\x15"):
                 yield from self._objects(enumerate(_parquet_objects(file, size), 1))
             else:
-                yield from self._text(file)
+                # UTF-8, unless the first bytes are those of UTF-16 or UTF-32.
+                yield from self._text(file, self.encoding or json.detect_encoding(start))
 
-    def _text(self, stream: IO[bytes]) -> Iterator[Record]:
+    def _text(self, stream: IO[bytes], encoding: str) -> Iterator[Record]:
         try:
-            text = io.TextIOWrapper(stream, self.encoding, newline="")
+            text = io.TextIOWrapper(stream, encoding, newline="")
         except (LookupError, ValueError):
-            raise BadInput(f"{self.encoding[:50]!r} is no encoding. Try cp1252.") from None
+            raise BadInput(f"{encoding[:50]!r} is no encoding. Try cp1252.") from None
         try:
             head = text.read(HEAD_LENGTH)
             text.seek(0)
@@ -71,13 +73,14 @@ class Source:
                 separator = max(SEPARATORS, key=lambda mark: self._fit(head, mark))
                 if separator != ",":
                     self.usual_decimal = None
-                rows = _csv_rows(_lines(text), separator)
+                is_bare = separator == "\t" and _quotes_are_text(text)
+                rows = _csv_rows(_lines(text), separator, is_bare=is_bare)
                 yield from table_records(rows, self.columns, self.totals)
         except UnicodeError:
-            examples = self.spell("encoding", "cp1252", "utf-16")
+            example = self.spell("encoding", "cp1252")
             raise BadInput(
-                f"The file is not {self.encoding.removesuffix('-sig').upper()} text. Save it as "
-                f"UTF-8, or name its encoding, such as {examples}."
+                f"The file is not {encoding.removesuffix('-sig').upper()} text. Save it as "
+                f"UTF-8, or name its encoding, such as {example}."
             ) from None
 
     def _fit(self, head: str, separator: str) -> int:
@@ -104,12 +107,31 @@ def _lines(text: IO[str]) -> Iterator[str]:
         yield line
 
 
-def _csv_rows(lines: Iterable[str], separator: str) -> Iterator[list[str]]:
-    count = 0
+def _quotes_are_text(text: IO[str]) -> bool:
+    """Google Sheets and databases quote no cell between tabs, though a title may start with one."""
     try:
-        for row in csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=True):
+        deque(_csv_rows(_lines(text), "\t"), maxlen=0)
+        return False
+    except BadInput:
+        text.seek(0)
+        header = text.readline(MAX_LINE)
+        widths = {line.count("\t") for line in _lines(text) if line.strip()}
+        return '"' not in header and widths == {header.count("\t")}
+    finally:
+        text.seek(0)
+
+
+def _csv_rows(
+    lines: Iterable[str], separator: str, *, is_bare: bool = False
+) -> Iterator[list[str]]:
+    count, quote = 0, None if is_bare else '"'
+    rows = csv.reader(
+        lines, delimiter=separator, quotechar=quote, skipinitialspace=True, strict=True
+    )
+    try:
+        for row in rows:
             count += 1
-            yield [unguard(cell) if "'" in cell else cell for cell in row]
+            yield [unguard(cell) if cell.startswith(("'", "=")) else cell for cell in row]
     except csv.Error as error:
         raise BadInput(
             f"Row {count + 1}: a quote is not closed, or not doubled inside a cell ({error})."

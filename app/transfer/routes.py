@@ -7,12 +7,11 @@ from fastapi import APIRouter, Depends, Query, Request
 from starlette.requests import ClientDisconnect
 
 from app.accounts.access import Db, Editor, SiteParameter, Who
-from app.base.errors import BadInput, Forbidden, TooLarge
+from app.base.errors import BadInput, Forbidden
 from app.transfer.importing import ImportOptions, ImportReport, run_import
 from app.transfer.kinds import ImportKind, import_kind
 from app.transfer.options import as_parameter
 
-MAX_UPLOAD_BYTES = 1_000_000_000
 _FILE_BODY = {
     "required": True,
     "content": {"application/octet-stream": {"schema": {"type": "string", "format": "binary"}}},
@@ -38,8 +37,6 @@ async def _upload(request: Request, _permitted: Kind) -> AsyncIterator[Path]:
     with NamedTemporaryFile(prefix="readgauge-import-") as file:
         try:
             async for chunk in request.stream():
-                if file.tell() + len(chunk) > MAX_UPLOAD_BYTES:
-                    raise TooLarge("The file is too large to upload. Gzip it, or use the command.")
                 file.write(chunk)
         except ClientDisconnect:
             raise BadInput("The upload was cut short.") from None

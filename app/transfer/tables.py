@@ -11,7 +11,7 @@ from app.transfer.numbers import plain, read_either
 
 HEADER_WITHIN = 50
 # Under a header, dashes draw a line or say "no unit".
-_RULE = re.compile(r"\s*[-–—]+\s*")
+_RULE = re.compile(r"\s*:?[-–—]+:?\s*")
 _TOTAL = re.compile(r"((grand )?totals?( général)?|sum|summe|gesamt|totaal|totale|合计|总计):?")
 
 _Row = tuple[int, Sequence[Any]]

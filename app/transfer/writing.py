@@ -5,7 +5,6 @@ import gzip
 import io
 import json
 import math
-import re
 import sys
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
@@ -17,6 +16,7 @@ from typing import Any
 
 from app.base.errors import BadInput
 from app.transfer.formulas import guard
+from app.transfer.lists import write_names
 from app.transfer.options import Format
 
 BATCH_ROWS = 500
@@ -89,18 +89,17 @@ def _finite(number: float) -> float | None:
     return float(number) if math.isfinite(number) else None
 
 
-def _joined(names: Sequence[str]) -> str:
-    if any(re.search(r"^\[|[,，、;|\n]", name) for name in names):
-        return json.dumps(list(names), ensure_ascii=False)
-    return guard("; ".join(names))
-
-
 _AS_JSON: dict[type, Callable[[Any], Any]] = {
     float: _finite,
     date: date.isoformat,
     datetime: datetime.isoformat,
 }
-_AS_CSV: dict[type, Callable[[Any], Any]] = {**_AS_JSON, str: guard, bool: int, list: _joined}
+_AS_CSV: dict[type, Callable[[Any], Any]] = {
+    **_AS_JSON,
+    str: guard,
+    bool: int,
+    list: lambda names: guard(write_names(names)),
+}
 
 
 def _csv(table: Table) -> Iterator[bytes]:

@@ -41,7 +41,13 @@ def column(read, name, *values, separator=";", **options):
         ("clicked", "0E+00", False),
         ("tags", "a, b", ["a", "b"]),
         ("tags", "Smith, Jo; Lee, Al", ["Smith, Jo", "Lee, Al"]),
+        ("tags", "['a, b', 'c']", ["a, b", "c"]),
+        ("tags", '[\'a\' ""O\'Neil""]', ["a", "O'Neil"]),
+        ("tags", '{a,""b, c""}', ["a", "b, c"]),
+        ("tags", "{}", []),
+        ("tags", "[live], a", ["[live]", "a"]),
         ("title", "NA", "NA"),
+        ("title", '=""007""', "007"),
     ],
 )
 def test_spellings(read, name, text, value):
@@ -68,6 +74,16 @@ def test_spellings(read, name, text, value):
         "31 de enero de 2024, 14:30",
         "31 января 2024 г. 16:30 +03:00",
         "2024年1月31日 14:30",
+        "31.1.2024 14.30",
+        "31.1.2024 klo 14.30.00",
+        "2024-01-31 14.30",
+        "31 Jan 2024 2.30pm",
+        "Jan. 31, 2024, 2:30 p.m.",
+        "31.01.2024 14:30 Uhr",
+        "2024-01-31 14:30:00.00",
+        "202401311430",
+        "20240131143000",
+        "1706707800000000",
         "1706707800",
         "1706707800000",
         "45322,6041666667",
@@ -90,6 +106,7 @@ def test_one_moment_in_paris(read, text):
         ("time", "31/02/2024", "is no date"),
         ("time", "0001-01-01", "is no date"),
         ("time", "2024-01-31 10:00 IST", "names the zone 'IST'"),
+        ("title", "1.23457E+11", "a spreadsheet has shortened"),
         ("score", "about 3", "is no number"),
         ("score", "1e999", "is too large"),
         ("views", "2.5", "is no whole number"),
@@ -128,6 +145,15 @@ def test_the_rest_of_the_column_or_an_option_settles_a_date(read):
 def test_no_english_month_is_taken_for_a_word_of_another_language(read, spelling):
     days = [datetime(2024, month, 3, 12, tzinfo=UTC) for month in range(1, 13)]
     assert column(read, "time", *(f"{day:{spelling} %H:%M %z}" for day in days)) == days
+
+
+def test_a_date_and_hour_in_a_row_are_no_unix_time(read):
+    assert column(read, "time", "2024013114") == [datetime(2024, 1, 31, 13, tzinfo=UTC)]
+
+
+def test_ids_lose_a_point_only_if_all_have_it(read):
+    assert column(read, "title", "28.0", "", "3.0") == ["28", None, "3"]
+    assert column(read, "title", "2.0", "2.1") == ["2.0", "2.1"]
 
 
 def test_a_column_headed_percent(read):

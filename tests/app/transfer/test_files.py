@@ -29,6 +29,9 @@ def workbook(*sheets):
 FILES = {
     "clean": CLEAN,
     "mark and CRLF": "\ufeff" + CLEAN.replace("\n", "\r\n"),
+    "Unicode text": CLEAN.replace(",", "\t").encode("utf-16"),
+    "UTF-16 without a mark": CLEAN.encode("utf-16-le"),
+    "Markdown": "| article | views | read_rate |\n|:--|--:|--:|\n| é1 | 1200 | 0.5 |\n| 28 | 3 | |",
     "CR": CLEAN.replace("\n", "\r"),
     "gzip": gzip.compress(CLEAN.encode()),
     "German": "sep=;\nID;Views;Read Rate\né1;1.200;0,5\n28;3;\n;;\n",
@@ -72,6 +75,16 @@ def test_a_heading_may_name_our_unit_but_no_other(read):
     assert read.report.ignored_columns == ["Dwell seconds (ms)"]
 
 
+def test_tabs_may_part_cells_with_or_without_quoting(read):
+    titles = ['"Enough" says mayor', '"Yes"', 'A 5" nail']
+    quoted = ['"' + title.replace('"', '""') + '"' for title in titles]
+    for cells in (titles, quoted):
+        rows = read("article\ttitle\n" + "".join(f"a\t{cell}\n" for cell in cells))
+        assert [row["title"] for row in rows] == titles
+    with pytest.raises(BadInput, match="a quote is not closed"):
+        read('article\ttitle\na\t"Two\nlines, and cut sh')
+
+
 def test_an_article_may_be_called_total(read):
     assert len(read("article,title\na,A\ntotal,Oil firm\n")) == 2
 
@@ -88,7 +101,6 @@ def test_another_encoding_is_named_and_not_guessed(read):
     with pytest.raises(BadInput, match="--encoding cp1252"):
         read(CLEAN.encode("cp1252"))
     assert read(CLEAN.encode("cp1252"), encoding="cp1252") == ROWS
-    assert read(CLEAN.encode("utf-16"), encoding="utf-16") == ROWS
     with pytest.raises(BadInput, match="is no encoding"):
         read(CLEAN, encoding="hex")
 
@@ -143,7 +155,7 @@ def test_any_bytes_are_read_or_refused(read, start, rest):
 
 
 COLUMNS = {"article": str, "score": float, "time": datetime, "clicked": bool, "tags": list}
-texts = st.text("ab'=+-@,;|\"\n[é1. ", min_size=1, max_size=8).map(str.strip).filter(bool)
+texts = st.text("ab'=+-@,;|\"\n[]{}é1. ", min_size=1, max_size=8).map(str.strip).filter(bool)
 
 
 @pytest.mark.parametrize("file_format", Format)

@@ -73,7 +73,7 @@ def test_exported_articles_import_as_articles_and_history(
     ("content", "advice"),
     [
         (b"id;views;dwell\na;3;1.234", "decimal=point or decimal=comma"),
-        ("id,views\né,3".encode("cp1252"), "encoding=cp1252 or encoding=utf-16"),
+        ("id,views\né,3".encode("cp1252"), "encoding=cp1252"),
     ],
 )
 def test_an_upload_is_told_of_parameters_and_not_of_flags(client, content, advice):
