@@ -10,6 +10,7 @@ from app.pageviews.views import Kind
 from app.reports.clock import QUARTER_SECONDS
 from app.reports.facts import LENGTH_EDGES
 from models_core.reading import Level
+from models_core.reading.totals import PARTS
 
 FACTS = "facts"
 
@@ -34,21 +35,38 @@ BASIC_SUMS = {
 """What one view adds to each."""
 ONWARD_SUMS = {"followed", "went_on"}
 
-# The rows of Lagun and Lalmas's Table 1. The kernel `add_moments` has them in this order.
+REGIONS = ("header_ms", "body_ms", "comments_ms")
+
+
+@dataclass(frozen=True)
+class Measure:
+    """A column of the facts in another unit, or as a share of the regions' time."""
+
+    column: str
+    scale: float = 1.0
+    is_share: bool = False
+
+    @property
+    def sql(self) -> str:
+        whole = f" / greatest({' + '.join(REGIONS)}, 1)" if self.is_share else ""
+        return f"{self.column}::DOUBLE * {self.scale:e}{whole}"
+
+
+# The rows of Lagun and Lalmas's Table 1.
 LEVEL_MEASURES = {
-    "dwell_seconds": "dwell_ms * 1e-3",
-    "header_seconds": "header_ms * 1e-3",
-    "body_seconds": "body_ms * 1e-3",
-    "comments_seconds": "comments_ms * 1e-3",
-    "header_share": "header_ms / greatest(header_ms + body_ms + comments_ms, 1)",
-    "body_share": "body_ms / greatest(header_ms + body_ms + comments_ms, 1)",
-    "comments_share": "comments_ms / greatest(header_ms + body_ms + comments_ms, 1)",
-    "read_share": "read_share * 1e-6",
-    "comment_clicks": "interactions::DOUBLE",
+    "dwell_seconds": Measure("dwell_ms", 1e-3),
+    "header_seconds": Measure("header_ms", 1e-3),
+    "body_seconds": Measure("body_ms", 1e-3),
+    "comments_seconds": Measure("comments_ms", 1e-3),
+    "header_share": Measure("header_ms", is_share=True),
+    "body_share": Measure("body_ms", is_share=True),
+    "comments_share": Measure("comments_ms", is_share=True),
+    "read_share": Measure("read_share", 1 / PARTS),
+    "comment_clicks": Measure("interactions"),
 }
 LEVEL_SUMS = {
-    f"{name}_{power}": " * ".join([f"({value})"] * power)
-    for name, value in LEVEL_MEASURES.items()
+    f"{name}_{power}": " * ".join([f"({measure.sql})"] * power)
+    for name, measure in LEVEL_MEASURES.items()
     for power in (1, 2)
 }
 SUMS = BASIC_SUMS | LEVEL_SUMS

@@ -16,9 +16,17 @@ from numpy.typing import NDArray
 from app.reports.cache import Chunk
 from app.reports.engine import Result, Statement
 from app.reports.facts import Standing, marked
-from app.reports.layouts import CELLS, LEVEL_SUMS
+from app.reports.layouts import CELLS, LEVEL_MEASURES, LEVEL_SUMS
 from app.reports.selection import Selection
-from app.reports.unpacked import AMOUNTS, CODED, FLAGS, Unpacked, contents_of, unpacked_files
+from app.reports.unpacked import (
+    AMOUNTS,
+    CODED,
+    FLAGS,
+    MATRICES,
+    Unpacked,
+    contents_of,
+    unpacked_files,
+)
 from models_core.reading import _sums
 
 AGE = "age_in_hours"
@@ -30,6 +38,8 @@ ROWS_A_THREAD = 2_000_000
 # In the order in which the kernels add them.
 _COUNTS = ("page_views", "paywalled_views", "views", *FLAGS, "unused")
 _PER_CELL = 4
+_MEASURED = [*MATRICES["amounts"], *MATRICES["regions"]]
+_MEASURES = [(_MEASURED.index(m.column), m.scale, m.is_share) for m in LEVEL_MEASURES.values()]
 
 
 @dataclass(frozen=True)
@@ -177,7 +187,14 @@ def _adder(
     )
     if _has_moments(sums):
         return [*_COUNTS, *LEVEL_SUMS], lambda facts, totals, groups, rows: _sums.add_moments(
-            totals, groups, rows, facts["outcome"], counts, facts["amounts"], facts["regions"]
+            totals,
+            groups,
+            rows,
+            facts["outcome"],
+            counts,
+            facts["amounts"],
+            facts["regions"],
+            _MEASURES,
         )
     if not per_cell and set(sums) <= set(_COUNTS):
         return [*_COUNTS], lambda facts, totals, groups, rows: _sums.add_counts(

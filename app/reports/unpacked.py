@@ -16,7 +16,7 @@ from numpy.typing import NDArray
 
 from app.reports.cache import Chunk, ChunkGone, discard, local_paths, write_file
 from app.reports.engine import Statement
-from app.reports.layouts import BASIC_SUMS, CELL, FACTS, Form
+from app.reports.layouts import BASIC_SUMS, CELL, FACTS, REGIONS, Form
 
 CODED = (
     *("day", "quarter", "article", "kind", "device", "source", "level"),
@@ -26,7 +26,7 @@ CODED = (
 FLAGS = ("shallow", "read", "complete", "finished", "followed", "went_on")
 """The low bits of `outcome`. The standing is above them."""
 AMOUNTS = ("dwell_ms", "engaged_ms", "read_share", "reading_ratio")
-MATRICES = {"amounts": AMOUNTS, "regions": ("header_ms", "body_ms", "comments_ms", "interactions")}
+MATRICES = {"amounts": AMOUNTS, "regions": (*REGIONS, "interactions")}
 KEPT_CONTENTS = 2000
 
 # The reports of one page would otherwise all unpack the same chunks.

@@ -37,4 +37,5 @@ def add_moments(
     by_outcome: Floats,
     amounts: Ints,
     regions: Ints,
+    measures: list[tuple[int, float, bool]],
 ) -> None: ...

@@ -12,6 +12,7 @@ cdef enum:
     IS_RATED = 2
     AMOUNTS = 4
     PER_CELL = 4
+    REGIONS = 3
     MEASURES = 9
 
     HOUR_MS = 3600 * 1000
@@ -117,29 +118,41 @@ def add_moments(
     const double[:, ::1] by_outcome,
     const int32_t[:, ::1] amounts,
     const int32_t[:, ::1] regions,
+    measures,
 ):
-    """Add each view's counts and, if it is rated, the measures of Table 1 and their squares."""
+    """Add each view's counts and, if it is rated, its measures and their squares.
+
+    A measure is a column of `amounts` and `regions` side by side, its scale, and whether it is
+    divided by the regions' time.
+    """
     cdef Py_ssize_t place, row, k
-    cdef double measures[MEASURES]
+    cdef int columns[MEASURES]
+    cdef double scales[MEASURES]
+    cdef int is_share[MEASURES]
+    cdef double values[AMOUNTS + REGIONS + 1]
+    cdef double factors[2]
+    cdef double measure, whole
     cdef const double *counts
     cdef double *total
-    cdef double whole
+    for k in range(MEASURES):
+        columns[k], scales[k], is_share[k] = measures[k]
     with nogil:
         for place in range(rows.shape[0]):
             row = rows[place]
             counts = &by_outcome[outcomes[row], 0]
-            whole = max(<double>regions[row, 0] + regions[row, 1] + regions[row, 2], 1.0)
-            measures[0] = amounts[row, 0] * 1e-3
-            for k in range(3):
-                measures[1 + k] = regions[row, k] * 1e-3
-                measures[4 + k] = regions[row, k] / whole
-            measures[7] = amounts[row, 2] * 1e-6
-            measures[8] = regions[row, 3]
-            for k in range(MEASURES):
-                measures[k] *= counts[IS_RATED]
+            for k in range(AMOUNTS):
+                values[k] = amounts[row, k]
+            for k in range(REGIONS + 1):
+                values[AMOUNTS + k] = regions[row, k]
+            whole = 0
+            for k in range(REGIONS):
+                whole += regions[row, k]
+            factors[0] = counts[IS_RATED]
+            factors[1] = counts[IS_RATED] / max(whole, 1.0)
             total = &sums[groups[place], 0]
             for k in range(COUNTS):
                 total[k] += counts[k]
             for k in range(MEASURES):
-                total[COUNTS + 2 * k] += measures[k]
-                total[COUNTS + 2 * k + 1] += measures[k] * measures[k]
+                measure = values[columns[k]] * scales[k] * factors[is_share[k]]
+                total[COUNTS + 2 * k] += measure
+                total[COUNTS + 2 * k + 1] += measure * measure
