@@ -28,6 +28,7 @@ from app.accounts.tokens import create_token
 from app.base.database import connect, one, transaction
 from app.base.errors import NotFound
 from app.base.schema import migrate
+from app.demo.newsroom import DAY
 from app.demo.readers import simulate_views
 from app.demo.scrolling import Story
 from app.reports.layouts import FACTS, SUMMARIES
@@ -35,7 +36,7 @@ from app.reports.patterns import train_patterns
 from benchmarks.load.installation import installation, serving
 from benchmarks.load.meters import take_peak_mb
 from benchmarks.reports_facts import add_facts, repeat_today
-from benchmarks.reports_site import DAY, add_stories
+from benchmarks.reports_site import add_stories
 
 
 @dataclass(frozen=True)

@@ -12,6 +12,7 @@ import pyarrow as pa
 
 from app.accounts.sites import Site
 from app.base.database import transaction
+from app.demo.newsroom import DAY
 from app.demo.scrolling import Story
 from app.pageviews.sources import Source
 from app.pageviews.views import Kind
@@ -20,7 +21,7 @@ from app.reports.clock import start_of
 from app.reports.compaction import PARQUET_OPTIONS, compact_day, store_merged
 from app.reports.facts import LENGTH_EDGES, Standing, append_chunk, marked
 from app.reports.layouts import FACTS, SUMMARIES
-from benchmarks.reports_site import DAY, READINGS_OF_A_TEXT, TEXTS, Readings
+from benchmarks.reports_site import READINGS_OF_A_TEXT, TEXTS, Readings
 from benchmarks.reports_views import ViewWriter
 
 HOSTS = ["google.com", "facebook.com", *(f"site-{number}.example" for number in range(2000))]

@@ -13,13 +13,13 @@ from app.articles.store import ArticleRecord, store_articles
 from app.base.database import transaction
 from app.collect.beacon import Beacon
 from app.collect.readers import Device
+from app.demo.newsroom import DAY
 from app.demo.scrolling import Story, read_story
 from app.pageviews.counting import trace_of
 from models_core.reading import Traces, measure
 from models_core.reading.totals import PARTS
 from models_core.reading.traces import IMAGE, VIDEO
 
-DAY = 24 * 3600
 TEXTS = 200
 """Story n has the layout of text n % TEXTS."""
 READINGS_OF_A_TEXT = 200
