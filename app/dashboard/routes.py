@@ -1,6 +1,7 @@
 from pathlib import Path
 
 from fastapi import APIRouter, Request, Response
+from starlette.background import BackgroundTask
 from starlette.staticfiles import StaticFiles
 
 from app.dashboard.pages import (
@@ -15,6 +16,7 @@ from app.dashboard.pages import (
     settings,
     topics,
 )
+from app.dashboard.preloading import preload
 
 PAGE_MODULES = (login, account, now, rankings, article, reading, topics, draft, quality, settings)
 
@@ -28,6 +30,7 @@ _assets = StaticFiles(directory=Path(__file__).with_name("static"))
 async def asset(request: Request, name: str) -> Response:
     response = await _assets.get_response(name, request.scope)
     response.headers["Cache-Control"] = "no-cache"
+    response.background = BackgroundTask(preload)
     return response
 
 

@@ -53,6 +53,15 @@ def _database() -> tuple[Any, object]:
     return database, spill
 
 
+def start_engine() -> None:
+    """Load now what the first report would wait for."""
+    import pyarrow.compute
+
+    with _database()[0].cursor() as cursor:
+        cursor.register("few", pyarrow.table({"number": pyarrow.compute.unique([1])}))
+        cursor.execute("FROM few WHERE number = $1", [1]).fetchnumpy()
+
+
 def for_reports(chunks: list[Chunk]) -> Any:
     return _database()[0].cursor()
 
