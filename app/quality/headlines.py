@@ -61,8 +61,9 @@ def overpromising_headlines(conn: Connection, site: Site, query: PagedQuery) -> 
     same_days = query.changed(first=cells.since or query.first)
     reading = usual_rates(conn, site, same_days, teasers) if teasers else {}
     scores = {key: _score(teasers[key], reading[key]) for key in sorted(teasers.keys() & reading)}
-    flagged = sorted(filter(scores.get, scores), key=lambda key: -scores[key])
-    page, following = query.page_of(np.array(flagged, int))
+    flagged = np.array(list(filter(scores.get, scores)), int)
+    listed, following = query.page_of(np.array([-scores[key] for key in flagged]), flagged)
+    page = flagged[listed].tolist()
     most_shown = sorted(scores, key=lambda key: -teasers[key].shown)[:MOST_SHOWN]
     articles = articles_by_key(conn, site, [*page, *most_shown])
     overall = cells.clicks.sum() / max(cells.impressions.sum(), 1)

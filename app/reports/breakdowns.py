@@ -52,7 +52,7 @@ def breakdown(conn: Connection, site: Site, query: BreakdownQuery) -> Breakdown:
     groups = list(numbers)
     before = _by_group(conn, selection.before(), by, numbers) if query.compare else None
     names = np.array([repr(group) for group in groups], object)
-    page, following = query.page_of(np.lexsort([names, -now["page_views"]]))
+    page, following = query.page_of(-now["page_views"], names)
     rows = [
         BreakdownRow(
             group=dict(zip(by, groups[number], strict=True)),

@@ -18,11 +18,11 @@ from app.pageviews.engagement import (
     article_engagement,
     paragraph_figures,
 )
-from app.pageviews.open_views import reading_now
-from app.pageviews.sums import PackedByVersion, with_merged
+from app.pageviews.sums import PackedByVersion
 from app.reports.adding import add_up
 from app.reports.figures import Figures, mean
 from app.reports.layouts import BASIC_SUMS
+from app.reports.live import count_open
 from app.reports.query import Query
 from app.reports.sampling import sample_traces
 from app.reports.selection import Selection, select
@@ -45,7 +45,7 @@ def filtered_engagement(conn: Connection, site: Site, article: Article, query: Q
         article=ArticleName(id=article.id, url=article.url, title=article.title),
         views=figures.views,
         paywalled_views=figures.paywalled_views,
-        reading_now=reading_now(conn, with_merged(conn, article.key)),
+        reading_now=count_open(conn, selection),
         levels=Levels.of([rate.views for _, rate in figures.levels]),
         dwell_seconds=MeanAndMedian(
             mean=figures.dwell_seconds, median=median_ms and median_ms / 1000

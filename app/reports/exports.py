@@ -8,12 +8,12 @@ import numpy as np
 
 from app.accounts.sites import Site
 from app.articles.corpus import stream_texts
-from app.base.database import Connection, transaction
+from app.base.database import Connection, one, transaction
 from app.reports.adding import Sums
 from app.reports.catalogue import Grouping, members_of
 from app.reports.figures import Figures
 from app.reports.query import Query, names_of
-from app.reports.rankings import figures_by_article
+from app.reports.rankings import SortedQuery, figures_by_article, ranked_rows
 from app.reports.selection import article_condition, select
 from app.transfer.writing import Table
 from models_core.reading import Level
@@ -45,19 +45,32 @@ FIGURE_COLUMNS: dict[str, type] = {
 def articles_table(conn: Connection, site: Site, query: Query, with_text: bool = False) -> Table:
     """Every article that passes the filters on articles, with the figures of its chosen views."""
     sums = figures_by_article(conn, select(conn, site, query))
-    rows = _article_rows(site, article_condition(conn, site, query), sums, with_text)
-    return Table(ARTICLE_COLUMNS | FIGURE_COLUMNS | ({"text": str} if with_text else {}), rows)
+    condition, values = article_condition(conn, site, query)
+    (keys,) = one(
+        conn,
+        f"""SELECT ARRAY(SELECT id FROM articles a WHERE site_id = %s AND merged_into IS NULL
+                         AND kind <> 'page' AND {condition} ORDER BY id)""",
+        [site.id, *values],
+    )
+    return _table_of(site, keys, sums, with_text)
 
 
-def groups_table(conn: Connection, site: Site, grouping: Grouping, query: Query) -> Table:
-    """Those with views, the most viewed first."""
+def ranked_articles_table(
+    conn: Connection, site: Site, query: SortedQuery, with_text: bool = False
+) -> Table:
+    """The rows of the ranking, all its pages in one."""
+    sums = figures_by_article(conn, select(conn, site, query, query.search))
+    return _table_of(site, sums.keys["article"][ranked_rows(sums, query)].tolist(), sums, with_text)
+
+
+def groups_table(conn: Connection, site: Site, grouping: Grouping, query: SortedQuery) -> Table:
+    """The rows of the ranking, all its pages in one."""
     articles = figures_by_article(conn, select(conn, site, query))
-    members = members_of(conn, site, grouping, articles.keys["article"], "")
+    members = members_of(conn, site, grouping, articles.keys["article"], query.search)
     sums = members.add(articles)
     rows = (
         [members.names[group], int(sums["articles"][group]), *_cells(Figures.of(sums.row(group)))]
-        for group in np.argsort(-sums["views"], kind="stable")
-        if sums["page_views"][group]
+        for group in ranked_rows(sums, query)
     )
     return Table({"name": str, "articles": int} | FIGURE_COLUMNS, rows)
 
@@ -74,27 +87,27 @@ def _cells(figures: Figures) -> list[Any]:
     ]
 
 
-def _article_rows(
-    site: Site, chosen: tuple[str, list[Any]], sums: Sums, with_text: bool
-) -> Iterator[list[Any]]:
-    condition, values = chosen
-    keys, last_key = sums.keys["article"], 0
+def _table_of(site: Site, keys: list[int], sums: Sums, with_text: bool) -> Table:
+    columns = ARTICLE_COLUMNS | FIGURE_COLUMNS | ({"text": str} if with_text else {})
+    return Table(columns, _article_rows(site, keys, sums, with_text))
+
+
+def _article_rows(site: Site, keys: list[int], sums: Sums, with_text: bool) -> Iterator[list[Any]]:
+    viewed, size = sums.keys["article"], BATCH_TEXTS if with_text else BATCH_ROWS
     unread = _cells(Figures.of(dict.fromkeys(sums.values, 0.0)))
-    while True:
+    for start in range(0, len(keys), size):
+        batch = keys[start : start + size]
         with transaction() as conn:
-            batch = conn.execute(
-                f"""SELECT id, public_id, url, title, published, authors, section, tags, kind
-                    FROM articles a WHERE site_id = %s AND id > %s AND merged_into IS NULL
-                    AND kind <> 'page' AND {condition} ORDER BY id LIMIT %s""",
-                [site.id, last_key, *values, BATCH_TEXTS if with_text else BATCH_ROWS],
+            rows = conn.execute(
+                """SELECT id, public_id, url, title, published, authors, section, tags, kind
+                   FROM unnest(%b::int[]) WITH ORDINALITY AS wanted (id, place)
+                   JOIN articles USING (id) ORDER BY place""",
+                [batch],
             ).fetchall()
-            if not batch:
-                return
-            stored = stream_texts(conn, site, [row.id for row in batch]) if with_text else ()
+            stored = stream_texts(conn, site, batch) if with_text else ()
             texts = {text.key: "\n\n".join(filter(None, text.paragraphs)) for text in stored}
-        for key, *described in batch:
-            place = int(np.searchsorted(keys, key))
-            has_views = place < len(keys) and keys[place] == key
+        for key, *described in rows:
+            place = int(np.searchsorted(viewed, key))
+            has_views = place < len(viewed) and viewed[place] == key
             cells = _cells(Figures.of(sums.row(place))) if has_views else unread
             yield [*described, *cells, *([texts.get(key)] if with_text else [])]
-        last_key = batch[-1].id

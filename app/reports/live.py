@@ -1,20 +1,23 @@
 """Who is reading what now, and at which paragraph."""
 
+import time
 from collections import Counter, defaultdict
 from typing import Any
+from uuid import UUID
 
 from pydantic import Field
 
 from app.accounts.sites import Site
 from app.articles.catalogue import Article, articles_by_key
-from app.base.database import Connection
+from app.base.database import Connection, one
 from app.collect.beacon import Beacon, parse_beacon
 from app.collect.readers import Device
 from app.pageviews.open_views import SILENCE
 from app.pageviews.sources import arrival
+from app.pageviews.views import Kind
 from app.reports.figures import Reply
-from app.reports.query import OpenFilters, Query
-from app.reports.selection import select
+from app.reports.query import Query
+from app.reports.selection import DAY_MS, Selection, select
 
 LISTED = 20
 SAMPLE_VIEWS = 1000
@@ -24,11 +27,12 @@ _OPEN = """FROM open_views o LEFT JOIN articles a ON a.id = article_id
            WHERE o.site_id = %(site)s AND seen_at >= now() - %(silence)s
              AND (%(devices)s::int2[] = '{}' OR device = ANY(%(devices)s::int2[]))
              AND (%(countries)s::text[] = '{}' OR country = ANY(%(countries)s::text[]))
-             AND (%(articles)b::int[] IS NULL OR article_id = ANY(%(articles)b::int[]))"""
+             AND (%(articles)b::int[] IS NULL OR article_id = ANY(%(articles)b::int[]))
+             AND (%(views)b::uuid[] IS NULL OR view = ANY(%(views)b::uuid[]))"""
 _ARTICLE = "coalesce(merged_into, article_id)"
 
 
-class LiveQuery(OpenFilters):
+class LiveQuery(Query):
     limit: int = Field(default=LISTED, ge=1, le=100)
 
 
@@ -50,24 +54,10 @@ class Live(Reply):
 
 
 def live(
-    conn: Connection,
-    site: Site,
-    limit: int = LISTED,
-    article: Article | None = None,
-    filters: OpenFilters | None = None,
+    conn: Connection, site: Site, query: Query, limit: int = LISTED, article: Article | None = None
 ) -> Live:
-    """Of the whole site, or of one article."""
-    query = (
-        Query(**filters.model_dump(include=set(OpenFilters.model_fields))) if filters else Query()
-    )
-    chosen = select(conn, site, query, keys=[article.key] if article else None).articles
-    values = {
-        "site": site.id,
-        "silence": SILENCE,
-        "devices": [Device[name.upper()].value for name in query.device],
-        "countries": query.country,
-        "articles": None if chosen is None else chosen.tolist(),
-    }
+    """Of the whole site, or of one article. The query's dates are not used."""
+    values = _filters(conn, select(conn, site, query, keys=[article.key] if article else None))
     rows = conn.execute(
         f"SELECT {_ARTICLE} AS key, device, country, count(*) {_OPEN} GROUP BY 1, 2, 3", values
     ).fetchall()
@@ -93,6 +83,50 @@ def live(
             for key in top
         ],
     )
+
+
+def count_open(conn: Connection, selection: Selection) -> int:
+    return one(conn, f"SELECT count(*) {_OPEN}", _filters(conn, selection)).count
+
+
+def _filters(conn: Connection, selection: Selection) -> dict[str, Any]:
+    """The values of `_OPEN`."""
+    articles, choices = selection.articles, selection.choices()
+    if articles is not None and selection.starts_ms is not None:
+        articles = articles[selection.starts_ms + DAY_MS > 1000 * time.time()]
+    values = {
+        "site": selection.site.id,
+        "silence": SILENCE,
+        "devices": choices.pop("device", []),
+        "countries": choices.pop("country", []),
+        "articles": None if articles is None else articles.tolist(),
+        "views": None,
+    }
+    if choices or selection.query.segment:
+        values["views"] = _passing_by_beacon(conn, selection, values, choices)
+    return values
+
+
+def _passing_by_beacon(
+    conn: Connection, selection: Selection, values: dict[str, Any], choices: dict[str, list[Any]]
+) -> list[UUID]:
+    """What these filters ask about gets its columns only when a view ends."""
+    segments = set(selection.query.segment)
+
+    def passes(beacon: Beacon) -> bool:
+        came = arrival(selection.site, beacon.url, beacon.ref)
+        columns = {
+            "kind": Kind[beacon.kind.upper()],
+            "source": came.source,
+            "referrer_host": came.referrer_host,
+            "campaign": came.campaign,
+        }
+        is_in_segment = not (segments and segments.isdisjoint(beacon.segments))
+        return is_in_segment and all(columns[name] in chosen for name, chosen in choices.items())
+
+    with conn.cursor(binary=True) as cursor:
+        rows = cursor.stream(f"SELECT view, beacon {_OPEN}", values)
+        return [view for view, body in rows if passes(parse_beacon(body))]
 
 
 def _sampled_beacons(

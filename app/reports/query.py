@@ -62,41 +62,28 @@ Country = Annotated[str, Field(pattern="^[A-Za-z]{2}$"), AfterValidator(str.uppe
 AS_LIST = BeforeValidator(_listed)
 
 
-class OpenFilters(BaseModel):
-    """What is known of a view before it has ended."""
+class Query(BaseModel):
+    """Filters combine with AND; the values of one filter with OR."""
 
     model_config = ConfigDict(extra="forbid", validate_by_name=True)
-
-    device: Annotated[list[Annotated[str, *_one_of(Device)]], AS_LIST] = _filter("Class of device.")
-    country: Annotated[list[Country], AS_LIST] = _filter("Two letters.")
-    article: Annotated[list[Name], AS_LIST] = _filter("An article's id.")
-    author: Annotated[list[Name], AS_LIST] = _filter("Author.")
-    section: Annotated[list[Name], AS_LIST] = _filter("Section.")
-    tag: Annotated[list[Name], AS_LIST] = _filter("Tag.")
-
-    @model_validator(mode="before")
-    @classmethod
-    def _without_blanks(cls, values: Any) -> Any:
-        """A form sends its empty fields, and `site` is for the access check."""
-        if not isinstance(values, dict):
-            return values
-        return {name: value for name, value in values.items() if value != "" and name != "site"}
-
-
-class Query(OpenFilters):
-    """Filters combine with AND; the values of one filter with OR."""
 
     first: Day | None = Field(
         default=None, alias="from", description="In the site's zone, inclusive."
     )
     last: Day | None = Field(default=None, alias="to", description="Inclusive.")
+    device: Annotated[list[Annotated[str, *_one_of(Device)]], AS_LIST] = _filter("Class of device.")
     source: Annotated[list[Annotated[str, *_one_of(Source)]], AS_LIST] = _filter(
         "Referrer's class."
     )
     referrer: Annotated[list[Host], AS_LIST] = _filter("Referrer's host.")
     campaign: Annotated[list[Name], AS_LIST] = _filter("Campaign.")
+    country: Annotated[list[Country], AS_LIST] = _filter("Two letters.")
     segment: Annotated[list[Name], AS_LIST] = _filter("One of the site's own segments.")
     kind: Annotated[list[Annotated[str, *_one_of(Kind)]], AS_LIST] = _filter("Kind of page.")
+    article: Annotated[list[Name], AS_LIST] = _filter("An article's id.")
+    author: Annotated[list[Name], AS_LIST] = _filter("Author.")
+    section: Annotated[list[Name], AS_LIST] = _filter("Section.")
+    tag: Annotated[list[Name], AS_LIST] = _filter("Tag.")
     published_from: Day | None = Field(
         default=None, description="Articles published on or after this."
     )
@@ -107,6 +94,14 @@ class Query(OpenFilters):
     include_paywalled: bool = Field(
         default=False, description="Count paywalled views in the rates."
     )
+
+    @model_validator(mode="before")
+    @classmethod
+    def _without_blanks(cls, values: Any) -> Any:
+        """A form sends its empty fields, and `site` is for the access check."""
+        if not isinstance(values, dict):
+            return values
+        return {name: value for name, value in values.items() if value != "" and name != "site"}
 
     @model_validator(mode="after")
     def _periods_run_forwards(self) -> Self:

@@ -1,6 +1,6 @@
 """Articles, authors, sections and tags, ranked."""
 
-from typing import Annotated, Literal
+from typing import Annotated, Any, Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,11 +15,14 @@ from app.reports.catalogue import Grouping, Members, by_article, members_of, wit
 from app.reports.figures import Figures, Reply
 from app.reports.layouts import BASIC_SUMS
 from app.reports.paging import PagedQuery
+from app.reports.query import Query
 from app.reports.selection import Selection, select
 from app.reports.usual import usual_by_cell
 from models_core.intervals import wilson_bounds
 
 FEWEST_RANKED_VIEWS = 20
+# Sums of fractions vary in their last digits with the order in which they were added.
+SCORE_DECIMALS = 9
 
 Sort = Literal[
     "views",
@@ -44,12 +47,16 @@ _SORTS: dict[Sort, tuple[str, str | None, str | None]] = {
 }
 
 
-class RankingQuery(PagedQuery):
+class SortedQuery(Query):
     sort: Sort = "views"
     order: Literal["desc", "asc"] = "desc"
     search: Annotated[Text, Field(max_length=200)] = Field(
         default="", description="Words in the name, or in an article's title, URL or id."
     )
+
+
+class RankingQuery(SortedQuery, PagedQuery):
+    pass
 
 
 class RankedArticle(Reply):
@@ -80,7 +87,7 @@ class GroupRanking(Reply):
 def rank_articles(conn: Connection, site: Site, query: RankingQuery) -> ArticleRanking:
     selection = select(conn, site, query, query.search)
     found = figures_by_article(conn, selection)
-    page, following = query.page_of(_ranked(found, query))
+    page, following = query.page_of(*_order(found, query), found.keys["article"])
     keys = found.keys["article"][page].tolist()
     articles = articles_by_key(conn, site, keys)
     before = _figures_before(conn, selection, keys) if query.compare else {}
@@ -105,9 +112,9 @@ def rank_groups(
         keys = np.union1d(keys, earlier.keys["article"])
     members = members_of(conn, site, grouping, keys, query.search)
     now, before = members.add(articles), None if earlier is None else members.add(earlier)
-    ranked = _ranked(now, query)
-    ranked = ranked[now["page_views"][ranked] > 0]
-    page, following = query.page_of(ranked)
+    viewed = np.flatnonzero(now["page_views"])
+    order = [*_order(now, query), np.array(members.names, object)]
+    page, following = query.page_of(*(column[viewed] for column in order))
     rows = [
         RankedGroup(
             name=members.names[group],
@@ -115,9 +122,9 @@ def rank_groups(
             figures=Figures.of(now.row(group)),
             previous=None if before is None else Figures.of(before.row(group)),
         )
-        for group in page
+        for group in viewed[page]
     ]
-    return GroupRanking(rows=rows, total_rows=len(ranked), next=following)
+    return GroupRanking(rows=rows, total_rows=len(viewed), next=following)
 
 
 def figures_by_article(conn: Connection, selection: Selection) -> Sums:
@@ -132,16 +139,22 @@ def _figures_before(conn: Connection, selection: Selection, keys: list[int]) -> 
     return dict(zip(keys, map(Figures.of, page.add(found).rows()), strict=True))
 
 
-def _ranked(found: Sums, query: RankingQuery) -> NDArray[np.intp]:
+def ranked_rows(found: Sums, query: SortedQuery) -> NDArray[np.intp]:
+    """All that have views, in order."""
+    rows = np.lexsort(_order(found, query)[::-1])
+    return rows[found["page_views"][rows] > 0]
+
+
+def _order(found: Sums, query: SortedQuery) -> list[NDArray[Any]]:
     """Rates rank by the cautious end of their interval, and thin rows come after all others."""
     part, whole, against = _SORTS[query.sort]
     sign = -1 if query.order == "desc" else 1
     if whole is None:
-        return np.argsort(sign * found[part], kind="stable")
+        return [sign * found[part]]
     trials = np.maximum(found[whole], 1)
     score: Floats = found[part] / trials
     if query.sort != "dwell":
         score = wilson_bounds(found[part], trials)[sign > 0]
     if against in found.values:
         score = score - found[str(against)] / trials
-    return np.lexsort([sign * score, -np.minimum(found[whole], FEWEST_RANKED_VIEWS)])
+    return [-np.minimum(found[whole], FEWEST_RANKED_VIEWS), sign * score.round(SCORE_DECIMALS)]

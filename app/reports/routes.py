@@ -15,11 +15,12 @@ from app.reports.live import Live, LiveQuery, live
 from app.reports.media import MediaEffects, media_effects
 from app.reports.paragraphs import ParagraphReport, paragraph_signals
 from app.reports.patterns import Patterns, reading_patterns
-from app.reports.query import ComparedQuery, OpenFilters, Query
+from app.reports.query import ComparedQuery, Query
 from app.reports.rankings import (
     ArticleRanking,
     GroupRanking,
     RankingQuery,
+    SortedQuery,
     rank_articles,
     rank_groups,
 )
@@ -41,7 +42,11 @@ class ExportQuery(Query):
     format: Format = Format.CSV
 
 
-class ArticleExportQuery(ExportQuery):
+class RankingExportQuery(SortedQuery, ExportQuery):
+    pass
+
+
+class ArticleExportQuery(RankingExportQuery):
     text: bool = Field(default=False, description="Add each article's text.")
 
 
@@ -97,14 +102,12 @@ def get_today(conn: Db, site: Viewer, query: Filters) -> Today:
 
 @router.get("/reports/live", summary="Who is reading what now")
 def get_live(conn: Db, site: Viewer, query: Annotated[LiveQuery, IN_URL]) -> Live:
-    return live(conn, site, query.limit, filters=query)
+    return live(conn, site, query, query.limit)
 
 
 @router.get(f"{ARTICLE_PATH}/live", summary="Where an article's readers are now")
-def get_article_live(
-    conn: Db, site: Viewer, article: PathArticle, filters: Annotated[OpenFilters, IN_URL]
-) -> Live:
-    return live(conn, site, article=article, filters=filters)
+def get_article_live(conn: Db, site: Viewer, article: PathArticle, query: Filters) -> Live:
+    return live(conn, site, query, article=article)
 
 
 @router.get(f"{ARTICLE_PATH}/paragraphs", summary="Where readers leave, reread and skip")
@@ -121,7 +124,10 @@ def get_first_day(conn: Db, site: Viewer, article: PathArticle, query: Filters) 
 def export_articles(
     conn: Db, site: Viewer, query: Annotated[ArticleExportQuery, IN_URL]
 ) -> fastapi.Response:
-    table = exports.articles_table(conn, site, query, query.text)
+    """All of them, read or not; with `sort`, `order` or `search`, those of that ranking."""
+    is_ranked = not query.model_fields_set.isdisjoint({"sort", "order", "search"})
+    make = exports.ranked_articles_table if is_ranked else exports.articles_table
+    table = make(conn, site, query, query.text)
     return download(table, query.format, f"{site.domain}-articles")
 
 
@@ -137,7 +143,9 @@ def _add_routes_of(grouping: Grouping) -> None:
         return rank_groups(conn, site, grouping, query)
 
     @router.get(f"/exports/{grouping}", summary=f"Download {grouping} with their figures")
-    def export(conn: Db, site: Viewer, query: Annotated[ExportQuery, IN_URL]) -> fastapi.Response:
+    def export(
+        conn: Db, site: Viewer, query: Annotated[RankingExportQuery, IN_URL]
+    ) -> fastapi.Response:
         table = exports.groups_table(conn, site, grouping, query)
         return download(table, query.format, f"{site.domain}-{grouping}")
 

@@ -63,11 +63,15 @@ def _day(days: dict[date, Hours], day: date, now: datetime) -> DayByHour:
         return min(max((now.timestamp() - start.timestamp()) / 3600, 0), 1)
 
     hours = days[day]
-    so_far = sum(usual.get(start.hour, 0) * elapsed(start) for start, _ in hours)
+    passed = {start.hour: elapsed(start) for start, _ in hours}
+    # Not the sum of the hours' medians: with few views an hour, most of those are 0.
+    so_far = [
+        sum(views * passed.get(start.hour, 0) for start, views in days[other]) for other in models
+    ]
     return DayByHour(
         day=day,
         page_views=sum(views for _, views in hours),
-        usual=so_far if models else None,
+        usual=median(so_far) if models else None,
         usual_from=models,
         hours=[
             HourOfDay(

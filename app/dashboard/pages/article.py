@@ -1,5 +1,8 @@
 """One article: its text coloured by attention, and all else that is known of it."""
 
+import time
+from hashlib import sha256
+
 from fastapi import APIRouter, Response
 
 from app.articles.catalogue import get_article
@@ -7,12 +10,13 @@ from app.articles.editing import article_details, article_revisions
 from app.dashboard.charts import Chart, Line
 from app.dashboard.page import ThisPage
 from app.links.article import article_links
+from app.pageviews.engagement import Engagement, article_engagement
 from app.prediction.expectations import with_prediction
 from app.quality.article import article_quality
 from app.reports.breakdowns import BreakdownQuery, breakdown
 from app.reports.engagement import filtered_engagement
 from app.reports.first_day import FirstDay, first_day
-from app.reports.live import live
+from app.reports.live import Live, live
 from app.reports.paragraphs import paragraph_signals
 from app.reports.query import ComparedQuery, Query
 from app.reports.totals import totals
@@ -20,6 +24,8 @@ from app.reports.totals import totals
 router = APIRouter()
 
 HEAT_STEPS = 8
+# What is usual, and the models, also change while nobody reads this article.
+SETTLED_SECONDS = 300
 
 
 @router.get("/ui/article")
@@ -28,10 +34,14 @@ def article_page(page: ThisPage) -> Response:
     page.usual_days = "all"
     article = get_article(conn, site, page.get("id"))
     query = page.query(Query)
+    readers = live(conn, site, query, article=article)
+    state = _state(article_engagement(conn, site, article), readers)
+    if page.request.headers.get("If-None-Match") == state:
+        return Response(status_code=304)
     engagement = filtered_engagement(conn, site, article, query)
     longest = max((paragraph.seconds or 0 for paragraph in engagement.paragraphs), default=0)
     start = first_day(conn, site, article, query)
-    return page.show(
+    response = page.show(
         "article.html",
         article=article_details(conn, site, article),
         engagement=with_prediction(conn, site, article, engagement),
@@ -42,13 +52,21 @@ def article_page(page: ThisPage) -> Response:
             by: breakdown(conn, site, page.query(BreakdownQuery, by=by, article=article.id)).rows
             for by in ("device", "source")
         },
-        live=next(iter(live(conn, site, article=article).articles), None),
+        live=next(iter(readers.articles), None),
         first_day=start,
         first_day_chart=_first_day_chart(start),
         links=article_links(conn, site, article),
         quality=article_quality(conn, site, article),
         revisions=article_revisions(conn, article, limit=10).revisions,
     )
+    response.headers["ETag"] = state
+    return response
+
+
+def _state(of_all_time: Engagement, readers: Live) -> str:
+    """Quick to get. While it stays the same, a page that refreshes itself needs no reports."""
+    known = of_all_time.model_dump_json() + readers.model_dump_json()
+    return f'W/"{sha256(known.encode()).hexdigest()[:32]}-{time.time() // SETTLED_SECONDS:.0f}"'
 
 
 def _first_day_chart(start: FirstDay) -> Chart:

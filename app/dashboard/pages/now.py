@@ -31,7 +31,7 @@ def now(request: Request, conn: Db, caller: Who, domain: SiteParameter = None) -
     most_read = rank_articles(conn, site, lately).rows
     return Page(request, conn, caller, site, role).show(
         "now.html",
-        live=live(conn, site, LISTED),
+        live=live(conn, site, Query(), LISTED),
         days=days,
         chart=_by_hour(days),
         most_read=most_read[:LISTED],

@@ -18,14 +18,28 @@ const staleNotice = Object.assign(document.createElement("p"), {
   textContent: "The server does not answer, so these figures are not current. Trying again.",
 });
 
+let shownState;
+
+async function refresh() {
+  const headers = shownState ? { "If-None-Match": shownState } : {};
+  const response = await fetch(location.href, { headers, signal: AbortSignal.timeout(20_000) });
+  if (response.status === 304) return;
+  await replaceFrom(response, "[data-refresh]");
+  shownState = response.headers.get("ETag");
+}
+
+/** Someone who is tabbing through it, or has unfolded or selected something, would lose that. */
+function isInUse() {
+  const selection = getSelection();
+  if (!selection.isCollapsed && region.contains(selection.anchorNode)) return true;
+  return region.querySelector(":focus-visible, details[open], [aria-busy=true]");
+}
+
 function scheduleRefresh() {
   setTimeout(async () => {
-    // Someone who is tabbing through it, or has unfolded something, would lose their place.
-    const isInUse = region.querySelector(":focus-visible, details[open], [aria-busy=true]");
-    if (!document.hidden && !isInUse) {
+    if (!document.hidden && !isInUse()) {
       try {
-        const signal = AbortSignal.timeout(20_000);
-        await replaceFrom(await fetch(location.href, { signal }), "[data-refresh]");
+        await refresh();
         staleNotice.remove();
       } catch {
         region.before(staleNotice);

@@ -1,3 +1,5 @@
+from datetime import UTC, datetime, timedelta
+
 import lxml.html
 import pytest
 
@@ -51,6 +53,20 @@ def test_an_article_shows_the_figures_of_its_views(logged_in, site):
     assert reached == ["100%"] * 2 + ["67%"] * 6 + ["0%"] * 2
     assert "joined the comments" not in page.text_content()
     assert "No view has ended in this slice" in words(viewer.get("/ui/article?id=a1&device=mobile"))
+
+
+def test_an_article_is_drawn_again_only_when_it_has_news(logged_in, site, monkeypatch):
+    monkeypatch.setattr("app.dashboard.pages.article.SETTLED_SECONDS", 10**12)
+    viewer, address = logged_in("viewer"), "/ui/article?id=a1&device=desktop"
+    count(site, beacon(id="a1"))
+    # Dated ahead, so that the open view does not fall silent on a slow machine.
+    soon = datetime.now(UTC) + timedelta(minutes=10)
+    for news in (beacon(id="a1"), beacon(id="a1", end=0)):
+        shown = {"If-None-Match": viewer.get(address).headers["ETag"]}
+        count(site, beacon(id="b2", path="/b2"))
+        assert viewer.get(address, headers=shown).status_code == 304
+        count(site, news, at=soon)
+        assert viewer.get(address, headers=shown).status_code == 200
 
 
 def test_readers_a_day_leave_out_the_days_before_the_first_view(logged_in, site):

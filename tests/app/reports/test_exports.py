@@ -25,7 +25,8 @@ def test_the_command_writes_csv_in_which_text_stays_text(export, client):
     assert (read["views"], read["read_rate"], read["dwell_seconds"]) == ("2", "0.5", "17.0")
     views = {row["level"]: row for row in csv.DictReader(io.StringIO(export("views")))}
     assert (views["deep"]["reader"], views["shallow"]["dwell_seconds"]) == ("'+44", "14.0")
-    assert client.get("/exports/views").content.decode("utf-8-sig") == export("views")
+    for name in ("articles", "views"):
+        assert client.get(f"/exports/{name}").content.decode("utf-8-sig") == export(name)
     assert [article["id"] for article in client.get("/articles").json()["articles"]] == ["a1", "-7"]
 
 

@@ -77,6 +77,20 @@ def test_today_against_the_same_weekday(site, client):
     assert (today["page_views"], today["hours"][0]["usual"], len(today["usual_from"])) == (1, 4, 5)
 
 
+def test_a_usual_day_is_no_smaller_for_having_its_views_at_other_hours(site, client):
+    midnight = datetime.combine(site.today(), time.min, UTC)
+    for days_ago in (3, 4, 5):
+        count(site, *views("a1", 2, 0), at=midnight - timedelta(days_ago, hours=-days_ago))
+    assert client.get("/reports/today").json()["yesterday"]["usual"] == 2
+
+
+def test_a_row_that_overtakes_others_does_not_bring_them_back_on_the_next_page(site, client):
+    count(site, *views("first", 4, 0), *views("second", 3, 0), *views("third", 2, 0))
+    cursor = client.get("/reports/articles?limit=2").json()["next"]
+    count(site, *views("breaking", 9, 0), *views("second", 1, 0))
+    assert list(ranking(client, cursor=cursor)) == ["third"]
+
+
 def test_live_places_each_reader(site, client, conn):
     def reading(y, **fields):
         return beacon([(0, 3), (y, 2)], **{"end": 0, "id": "a1"} | fields)
@@ -85,7 +99,8 @@ def test_live_places_each_reader(site, client, conn):
     send = partial(count, site, at=datetime.now(UTC) + timedelta(minutes=10))
     silent = reading(0)
     send(reading(0), reading(950), reading(3300), silent, beacon(id="a1"), country="GB")
-    send(reading(950, ref="https://www.google.com/"), device=Device.MOBILE)
+    came = {"ref": "https://www.google.com/", "path": "/a1?utm_campaign=spring"}
+    send(reading(950, segments=["member", "local"], **came), device=Device.MOBILE)
     send(reading(0, path="/b2", id="b2"), reading(0, path="/", id="", kind="page"))
     conn.execute("UPDATE open_views SET seen_at = '2020-01-01' WHERE view = %s", [silent["view"]])
 
@@ -102,5 +117,16 @@ def test_live_places_each_reader(site, client, conn):
         "country=gb": 3,
         "article=b2": 1,
         "tag=x": 0,
+        "source=direct": 5,
+        "source=search&referrer=google.com&campaign=spring": 1,
+        "campaign=autumn": 0,
+        "segment=local&segment=other": 1,
+        "segment=local&device=desktop": 0,
+        "kind=page": 1,
+        "from=2020-01-01&to=2020-01-01": 6,
+        "first_24_hours=1": 5,
     }.items():
-        assert client.get(f"/reports/live?{query}").json()["on_site"] == readers
+        assert client.get(f"/reports/live?{query}").json()["on_site"] == readers, query
+    assert client.get("/articles/a1/engagement?source=search").json()["reading_now"] == 1
+    client.put("/articles/a1", json={"published": "2020-01-01"}).raise_for_status()
+    assert client.get("/reports/live?first_24_hours=1").json()["on_site"] == 1

@@ -20,7 +20,8 @@ from tests.app.reports.plain import chosen, figures, names, random_query, rated
 PATHS = [
     *(f"/reports/{name}" for name in ("totals", "series", "readers", "breakdown", "articles")),
     *(f"/reports/{name}" for name in ("tags", "levels", "attention", "media", "patterns", "today")),
-    *(f"/articles/a0/{name}" for name in ("engagement", "paragraphs", "first-day")),
+    "/reports/live",
+    *(f"/articles/a0/{name}" for name in ("engagement", "paragraphs", "first-day", "live")),
     *(f"/exports/{name}" for name in ("articles", "views", "authors")),
 ]
 
@@ -49,7 +50,8 @@ PATHS = [
         ("authors?limit=1001", "limit"),
         ("articles?cursor=-1", "cursor"),
         ("breakdown?cursor=next", "cursor"),
-        ("live?source=search", "source"),
+        ("articles?cursor=WyJhIl0=", "cursor"),
+        ("live?source=rumour", "source"),
     ],
     ids=lambda value: value[:50],
 )
@@ -122,6 +124,18 @@ def test_exports_hold_what_was_sent(london, monkeypatch, file_format):
             assert sum(int(row["views"]) for row in rows) == sum(
                 len(names(london, view, dimension)) for view in rated(views, query)
             )
+
+
+@pytest.mark.parametrize(("listed", "search"), [("articles", "storm"), ("tags", "t")])
+def test_an_export_with_a_sort_or_a_search_is_that_ranking(london, monkeypatch, listed, search):
+    monkeypatch.setattr(exports, "BATCH_ROWS", 4)
+    for query in ({"sort": "dwell"}, {"order": "asc"}, {"search": search}):
+        rows = read(london.client.get(f"/exports/{listed}", params=query).content, "csv")
+        ranking = london.get(f"/reports/{listed}", query)["rows"]
+        assert len(rows) > 1
+        assert [row.get("name") or row["id"] for row in rows] == [
+            row.get("name") or row["article"]["id"] for row in ranking
+        ]
 
 
 def test_an_export_reads_a_batch_at_a_time_and_holds_no_transaction(london, monkeypatch):
