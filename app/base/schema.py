@@ -34,6 +34,8 @@ def current_revision(conn: Connection) -> str | None:
 
 
 def check_known(revision: str, holder: str = "database") -> None:
+    if not (len(revision) == 4 and revision.isdecimal()):
+        raise Conflict(f"The {holder} is another program's: its schema is called {revision!r}.")
     if revision not in known_revisions():
         raise Conflict(
             f"The {holder} is from a newer release (schema {revision}; this one knows "

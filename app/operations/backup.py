@@ -1,19 +1,19 @@
 """Writes the whole installation to one file, as it was at one moment, while all goes on."""
 
 import io
-import os
 import zipfile
 from collections.abc import Callable
 from pathlib import Path
-from tempfile import NamedTemporaryFile
 from typing import IO
 
 from app.base.database import Connection, connect, one
 from app.base.errors import BadInput, Conflict
+from app.base.files import written_whole
+from app.base.logs import log
 from app.base.ownership import MARK
 from app.base.schema import check_known, current_revision
 from app.operations.archive import BLOCK_BYTES, MANIFEST, Manifest, SavedTable
-from app.operations.tables import our_tables
+from app.operations.tables import other_tables, our_tables
 
 # Salts would lead from a reader's hash to an address. The rest must not come back to life.
 LEFT_OUT = ("salts", "sessions", "password_links", "login_attempts", "alembic_version")
@@ -24,24 +24,12 @@ Progress = Callable[[int, int], None]
 
 
 def back_up(path: Path, *, replace: bool = False, progress: Progress = lambda *_: None) -> None:
-    """A failure leaves nothing behind, and an earlier file as it was."""
     if path.exists() and not path.is_file():
         raise BadInput(f"{path} is no ordinary file. Name the backup's own file.")
     if path.exists() and not replace and not _is_backup(path):
         raise Conflict(f"{path} exists and is no backup. Choose another name, or pass --force.")
-    path = path.resolve()
-    try:
-        # Such a file is open to its owner alone.
-        with NamedTemporaryFile(dir=path.parent, prefix=".readgauge-", delete=False) as draft:
-            try:
-                _write(draft, progress)
-                draft.flush()
-                os.fsync(draft.fileno())
-                Path(draft.name).replace(path)
-            finally:
-                Path(draft.name).unlink(missing_ok=True)
-    except OSError as error:
-        raise BadInput(f"{path} cannot be written: {error.strerror}.") from None
+    with written_whole(path, mode=0o600) as file:
+        _write(file, progress)
     with connect(autocommit=True) as conn:
         for table in our_tables(conn):
             if table.name in QUEUES:
@@ -75,6 +63,10 @@ def _take_snapshot(conn: Connection) -> Manifest:
         raise Conflict("This database holds no Readgauge. Check DATABASE_URL or the data folder.")
     check_known(revision)
     names = ", ".join(table.name for table in our_tables(conn) if not table.parent)
+    if not names:
+        raise Conflict(f"No table has the comment {MARK!r}. Was the database copied without them?")
+    if others := other_tables(conn):
+        log.warning(f"Tables without the comment {MARK!r} are left out", tables=others)
     conn.commit()
     # Locked before the snapshot is taken, so that no table or partition changes under it.
     conn.execute(

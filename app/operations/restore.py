@@ -13,7 +13,7 @@ from pydantic import ValidationError
 from app.base.database import Connection, one
 from app.base.errors import BadInput, Conflict
 from app.base.ownership import drop_our_objects
-from app.base.schema import changing_schema, check_known, known_revisions
+from app.base.schema import changing_schema, check_known, current_revision, known_revisions
 from app.operations.archive import BLOCK_BYTES, MANIFEST, Manifest, SavedTable
 from app.operations.backup import Progress
 from app.operations.tables import our_tables
@@ -58,6 +58,8 @@ def _replace_all(
         if not replace:
             _refuse_to_overwrite(conn)
         drop_our_objects(conn)
+        if foreign := current_revision(conn):
+            raise Conflict(f"Another program uses this database: it has a schema {foreign!r}.")
         upgrade(manifest.revision)
         present = {table.name for table in our_tables(conn)}
         with _references_checked_afterwards(conn):

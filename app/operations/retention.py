@@ -2,8 +2,9 @@
 
 from contextlib import suppress
 from datetime import date, timedelta
-from typing import Annotated
+from typing import Annotated, NamedTuple
 
+from dateutil.relativedelta import relativedelta
 from psycopg.errors import LockNotAvailable
 from pydantic import BaseModel, Field
 
@@ -46,45 +47,53 @@ def set_retention(conn: Connection, site: Site, retention: Retention) -> Retenti
 
 
 def apply_retention() -> None:
-    """In many short transactions, so that collecting and counting go on."""
+    """In many short transactions, so that collecting and counting go on.
+
+    Each reads the limits anew: an admin who takes them back, or restores a backup, loses no more.
+    """
     with transaction() as conn:
-        first_views, first_traces = {}, {}
-        for site in list_sites(conn):
-            retention = get_retention(conn, site)
-            if retention.view_months:
-                first_views[site.id] = _months_ago(conn, site, retention.view_months)
-            if months := list(filter(None, (retention.trace_months, retention.view_months))):
-                first_traces[site.id] = _months_ago(conn, site, min(months))
-    if first_views:
-        _drop_partitions(first_views)
-    for site_id, first_kept in first_views.items():
-        _day_by_day("DELETE FROM views WHERE {}", site_id, date.min, first_kept)
-        _forget_readers(site_id, first_kept)
-    for site_id, first_kept in first_traces.items():
-        _remove_traces(site_id, first_kept)
-
-
-def _months_ago(conn: Connection, site: Site, months: int) -> date:
-    query = "SELECT (%s - make_interval(months => %s))::date AS day"
-    return one(conn, query, [site.today(), months]).day
-
-
-def _drop_partitions(first_kept: dict[int, date]) -> None:
-    """Drop the past months in which no site has a view to keep."""
-    with transaction() as conn:
+        sites = list_sites(conn)
         partitions = [table.name for table in our_tables(conn) if table.parent == "views"]
     for name in partitions:
-        # While we wait for the lock, all else waits behind us. If a backup holds it, rows are
-        # deleted instead, and the empty partition goes another night.
-        with suppress(LockNotAvailable), transaction() as conn:
-            if _has_expired(conn, name, first_kept):
-                conn.execute("SET LOCAL lock_timeout = '500ms'; LOCK views")
-                if _has_expired(conn, name, first_kept):
-                    conn.execute(f"DROP TABLE {name}")
+        _drop_if_expired(name)
+    for site in sites:
+        day: date | None = date.min
+        while day:
+            day = _delete_next_day(site, day)
+        while _remove_next_traces(site):
+            pass
+        _forget_readers(site)
 
 
-def _has_expired(conn: Connection, partition: str, first_kept: dict[int, date]) -> bool:
-    if partition >= partition_name(max(first_kept.values())):
+class _FirstKept(NamedTuple):
+    views: date
+    traces: date
+
+
+def _first_kept(conn: Connection, site: Site) -> _FirstKept:
+    limits = get_retention(conn, site)
+    views, traces = (
+        site.today() - relativedelta(months=months) if months else date.min
+        for months in (limits.view_months, limits.trace_months)
+    )
+    return _FirstKept(views, max(views, traces))
+
+
+def _drop_if_expired(partition: str) -> None:
+    # While we wait for the lock, all else waits behind us. If a backup holds it, rows are
+    # deleted instead, and the empty partition goes another night.
+    with suppress(LockNotAvailable), transaction() as conn:
+        if _has_expired(conn, partition):
+            conn.execute("SET LOCAL lock_timeout = '500ms'; LOCK views")
+            if _has_expired(conn, partition):
+                conn.execute(f"DROP TABLE {partition}")
+
+
+def _has_expired(conn: Connection, partition: str) -> bool:
+    """Whether it is of a past month in which no site has a view to keep."""
+    first_kept = {site.id: _first_kept(conn, site).views for site in list_sites(conn)}
+    latest = max(first_kept.values(), default=date.min)
+    if latest == date.min or partition >= partition_name(latest):
         return False
     last_days = conn.execute(
         f"SELECT id, (SELECT max(day) FROM {partition} WHERE site_id = sites.id) FROM sites"
@@ -92,34 +101,41 @@ def _has_expired(conn: Connection, partition: str, first_kept: dict[int, date]) 
     return all(not day or day < first_kept.get(site_id, date.min) for site_id, day in last_days)
 
 
-def _forget_readers(site_id: int, first_kept: date) -> None:
-    """Clicks and answers outlive their views, since models learn from them, but name nobody."""
-    expired = "site_id = %s AND day < %s AND reader_id IS NOT NULL"
+def _delete_next_day(site: Site, start: date) -> date | None:
     with transaction() as conn:
+        if day := _next_day(conn, site, start, _first_kept(conn, site).views):
+            conn.execute("DELETE FROM views WHERE site_id = %s AND day = %s", [site.id, day])
+    return day and day + timedelta(days=1)
+
+
+def _remove_next_traces(site: Site) -> bool:
+    with transaction() as conn:
+        query = "SELECT max(traces_gone_before) FROM retention WHERE site_id = %s"
+        start = one(conn, query, [site.id]).max or date.min
+        if day := _next_day(conn, site, start, _first_kept(conn, site).traces):
+            for statement in (
+                "UPDATE views SET trace = NULL WHERE day = %s AND site_id = %s AND trace NOTNULL",
+                "UPDATE retention SET traces_gone_before = %s + 1 WHERE site_id = %s",
+            ):
+                conn.execute(statement, [day, site.id])
+    return day is not None
+
+
+def _next_day(conn: Connection, site: Site, start: date, end: date) -> date | None:
+    query = "SELECT min(day) FROM views WHERE site_id = %s AND day >= %s AND day < %s"
+    return one(conn, query, [site.id, start, end]).min
+
+
+def _forget_readers(site: Site) -> None:
+    """Clicks and answers outlive their views, since models learn from them, but name nobody."""
+    expired = "site_id = %(site)s AND day < %(views)s AND reader_id IS NOT NULL"
+    with transaction() as conn:
+        values = {"site": site.id, **_first_kept(conn, site)._asdict()}
+        if values["traces"] == date.min:
+            return
         for statement in (
             f"UPDATE teaser_clicks SET reader_id = NULL WHERE {expired}",
             f"UPDATE readings SET reader_id = NULL WHERE {expired} AND NOT imported",
+            "DELETE FROM set_aside WHERE site_id = %(site)s AND started_at < %(traces)s",
         ):
-            conn.execute(statement, [site_id, first_kept])
-
-
-def _remove_traces(site_id: int, first_kept: date) -> None:
-    with transaction() as conn:
-        query = "SELECT max(traces_gone_before) FROM retention WHERE site_id = %s"
-        start = one(conn, query, [site_id]).max or date.min
-    statement = "UPDATE views SET trace = NULL WHERE {} AND trace IS NOT NULL"
-    _day_by_day(statement, site_id, start, first_kept)
-    with transaction() as conn:
-        values = [first_kept, site_id]
-        conn.execute("UPDATE retention SET traces_gone_before = %s WHERE site_id = %s", values)
-        conn.execute("DELETE FROM set_aside WHERE started_at < %s AND site_id = %s", values)
-
-
-def _day_by_day(statement: str, site_id: int, day: date, end: date) -> None:
-    next_day = "SELECT min(day) FROM views WHERE site_id = %s AND day >= %s AND day < %s"
-    while True:
-        with transaction() as conn:
-            if not (day := one(conn, next_day, [site_id, day, end]).min):
-                return
-            conn.execute(statement.format("site_id = %s AND day = %s"), [site_id, day])
-        day += timedelta(days=1)
+            conn.execute(statement, values)

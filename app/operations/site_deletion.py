@@ -29,18 +29,19 @@ def delete_site(conn: Connection, site: Site) -> None:
 def purge_site(site_id: int) -> None:
     """Delete a deleted site's rows from the tables that are too busy for a foreign key."""
     with transaction() as conn:
-        if one(conn, "SELECT count(*) FROM sites WHERE id = %s", [site_id]).count:
-            return
         tables = [t for t in our_tables(conn) if "site_id" in t.columns and not t.is_partitioned]
     for table in tables:
-        deleted = True
-        while deleted:
-            with transaction() as conn:
-                deleted = (
-                    conn.execute(
-                        f"""DELETE FROM {table.name} WHERE ctid = ANY(ARRAY(
-                            SELECT ctid FROM {table.name} WHERE site_id = %s LIMIT %s))""",
-                        [site_id, BATCH_ROWS],
-                    ).rowcount
-                    > 0
-                )
+        while _purge_batch(site_id, table.name):
+            pass
+
+
+def _purge_batch(site_id: int, table: str) -> int:
+    with transaction() as conn:
+        # Asked each time, since a restore may bring the site back while its rows are going.
+        if one(conn, "SELECT count(*) FROM sites WHERE id = %s", [site_id]).count:
+            return 0
+        return conn.execute(
+            f"""DELETE FROM {table} WHERE ctid = ANY(ARRAY(
+                SELECT ctid FROM {table} WHERE site_id = %s LIMIT %s))""",
+            [site_id, BATCH_ROWS],
+        ).rowcount

@@ -36,6 +36,13 @@ def our_tables(conn: Connection) -> list[Table]:
     return [Table(*row) for row in rows]
 
 
+def other_tables(conn: Connection) -> list[str]:
+    rows = conn.execute(
+        "SELECT quote_ident(tablename) FROM pg_tables WHERE schemaname = current_schema()"
+    )
+    return sorted({name for (name,) in rows} - {table.name for table in our_tables(conn)})
+
+
 def tables_with(conn: Connection, column: str) -> list[Table]:
     """Without partitions, which their parents stand for."""
     return [table for table in our_tables(conn) if column in table.columns and not table.parent]

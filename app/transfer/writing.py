@@ -15,6 +15,7 @@ from pathlib import Path
 from typing import Any
 
 from app.base.errors import BadInput
+from app.base.files import written_whole
 from app.transfer.formulas import guard
 from app.transfer.lists import write_names
 from app.transfer.options import Format
@@ -38,7 +39,7 @@ def encode(table: Table, file_format: Format) -> Iterator[bytes]:
 
 
 def write_table(table: Table, file_format: Format | None, output: Path | None) -> None:
-    """For a command's `--format` and `--output`. A failure leaves an earlier file as it was."""
+    """For a command's `--format` and `--output`."""
     if output is None:
         if file_format is Format.PARQUET and sys.stdout.isatty():
             raise BadInput("Parquet is not text. Name a file with --output.")
@@ -46,20 +47,12 @@ def write_table(table: Table, file_format: Format | None, output: Path | None) -
         sys.stdout.buffer.flush()
         return
     chunks = encode(table, file_format or _format_of(output))
-    is_device = output.exists() and not output.is_file()
-    draft = output if is_device else output.with_name(f".{output.name}.part")
-    try:
-        with draft.open("wb") as file:
-            is_packed = output.suffix.lower() == ".gz"
-            with gzip.GzipFile("", "wb", 6, file) if is_packed else nullcontext(file) as target:
-                target.writelines(chunks)
-        if not is_device:
-            draft.replace(output)
-    except OSError as error:
-        raise BadInput(f"{output} cannot be written: {error.strerror}.") from None
-    finally:
-        if not is_device and draft.exists():
-            draft.unlink()
+    is_packed = output.suffix.lower() == ".gz"
+    with (
+        written_whole(output) as file,
+        gzip.GzipFile("", "wb", 6, file) if is_packed else nullcontext(file) as target,
+    ):
+        target.writelines(chunks)
 
 
 def _format_of(path: Path) -> Format:

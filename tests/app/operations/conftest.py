@@ -5,6 +5,7 @@ import pytest
 
 from app.accounts.sites import add_site
 from tests.beacons import BOUNCE, DEEP, beacon, count
+from tests.clock import zone_at_noon
 
 NO_REPORTS = ("/site", "/metrics", "/rg", "/ui")
 MOVE_WITH_THE_CLOCK = ("/reports/today", "/reports/live")
@@ -12,8 +13,13 @@ FEEDBACK_CURSOR = r"\bc\d{16}\b"
 
 
 @pytest.fixture
+def site(conn):
+    return add_site(conn, "news.example", timezone=zone_at_noon())
+
+
+@pytest.fixture
 def other_site(conn, site):
-    return add_site(conn, "other.example")
+    return add_site(conn, "other.example", timezone=site.timezone)
 
 
 @pytest.fixture

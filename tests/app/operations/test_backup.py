@@ -17,7 +17,7 @@ from app.links.training import train_links
 from app.operations.archive import MANIFEST
 from app.operations.backup import LEFT_OUT, back_up
 from app.operations.restore import restore
-from app.operations.tables import our_tables
+from app.operations.tables import other_tables, our_tables
 from app.pageviews.worker import drain
 from app.training.store import _cache as models_in_memory
 from benchmarks.links_site import simulate_beacons, simulate_stories
@@ -64,6 +64,7 @@ def test_a_round_trip_keeps_every_row_report_and_prediction_but_no_salt(
         read(site, age, reader="r", segments=["subscriber"], answers={"after_read": 4})
         read(other_site, age)
     count(site, beacon(path="/open", end=0))
+    conn.execute("UPDATE open_views SET seen_at = now() + interval '1 hour'")  # It stays open.
     receive(site, beacon(path="/waiting"))
     salt = b"a salt that must stay here"
     conn.execute("INSERT INTO salts VALUES (%s, current_date, %s)", [site.id, salt])
@@ -239,7 +240,9 @@ def test_a_bad_file_changes_nothing(site, read, file):
     ):
         with pytest.raises(BadInput, match="damaged"):
             restore(spoil(), replace=True)
-    newer = rewritten(file, MANIFEST, lambda text: json.dumps(json.loads(text) | {"revision": "9"}))
+    newer = rewritten(
+        file, MANIFEST, lambda text: json.dumps(json.loads(text) | {"revision": "9999"})
+    )
     with pytest.raises(Conflict, match="backup is from a newer release"):
         restore(newer, replace=True)
     with pytest.raises(BadInput, match="cannot be read"):
@@ -249,5 +252,21 @@ def test_a_bad_file_changes_nothing(site, read, file):
 
 def test_every_table_that_migrations_and_views_create_is_ours(conn, site, read):
     read(site)
-    everything = conn.execute("SELECT tablename FROM pg_tables WHERE schemaname = 'public'")
-    assert {table.name for table in our_tables(conn)} == {row.tablename for row in everything}
+    assert other_tables(conn) == []
+
+
+def test_a_table_that_is_left_out_is_named(conn, command, file, capsys):
+    conn.execute("CREATE TABLE notes ()")
+    command("site", "list")
+    back_up(file)
+    assert "notes" in capsys.readouterr().err
+
+
+def test_the_database_of_another_program_is_left_alone(site, command, elsewhere, file):
+    back_up(file)
+    with elsewhere():
+        with transaction() as conn:
+            conn.execute("CREATE TABLE alembic_version AS SELECT 'ae1027a6acf' AS version_num")
+        for arguments in (["restore", file, "--force"], ["site", "list"], ["backup", file]):
+            with pytest.raises(SystemExit, match="nother program"):
+                command(*arguments)

@@ -31,7 +31,7 @@ def healthy(conn, site, monkeypatch):
     monkeypatch.setattr(doctor, "LOW_DISK_BYTES", 1)
     # Servers for tests often trade safety for speed.
     monkeypatch.setattr(doctor, "HARMFUL_SETTINGS", doctor.HARMFUL_SETTINGS[-1:])
-    conn.execute("INSERT INTO procrastinate_workers DEFAULT VALUES")
+    conn.execute("INSERT INTO procrastinate_workers (last_heartbeat) VALUES ('infinity')")
     note(conn, site.id, Outcome.ACCEPTED)
 
 
@@ -64,7 +64,7 @@ def test_each_fault_comes_with_what_to_do(healthy, conn, site, command, monkeypa
     assert "Make room" in said["disk"]
     assert said["database"].startswith("FAULT Nothing can be stored")
     assert "readgauge worker" in said["workers"]
-    assert said["lag"].startswith("FAULT 30")
+    assert said["lag"].startswith("FAULT") and "1 beacons" in said["lag"]
     assert "READGAUGE_TRUSTED_PROXIES" in said["proxy"]
     assert "live.news.example" in said["snippet of news.example"]
     assert snippet(quiet) in said["snippet of quiet.example"]

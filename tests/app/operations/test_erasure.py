@@ -5,7 +5,10 @@ import pytest
 
 from app.accounts.roles import Role
 from app.accounts.users import add_user, set_role
-from app.base.database import one
+from app.base.database import one, transaction
+from app.operations import site_deletion
+from app.operations.backup import back_up
+from app.operations.restore import restore
 from app.operations.site_deletion import purge_site
 from app.operations.tables import our_tables, tables_with
 from app.pageviews.worker import drain
@@ -84,6 +87,21 @@ def test_a_deleted_site_leaves_no_row_and_takes_no_other(
     assert rows_by_table(conn, "site_id = %s", site.id, tables=tables_with(conn, "site_id")) == {}
     assert conn.execute("SELECT email FROM users").fetchall() == [("both@news.example",)]
     assert reports(other_client) == before
+
+
+def test_a_purge_stops_once_a_restore_brings_the_site_back(conn, site, read, tmp_path, monkeypatch):
+    read(site)
+    back_up(tmp_path / "backup")
+    with transaction() as deleting:
+        site_deletion.delete_site(deleting, site)
+
+    def list_and_restore(_):
+        restore(tmp_path / "backup")
+        return our_tables(conn)
+
+    monkeypatch.setattr(site_deletion, "our_tables", list_and_restore)
+    purge_site(site.id)
+    assert one(conn, "SELECT count(*) FROM views").count == 2
 
 
 def test_every_table_of_a_site_is_within_reach_of_its_deletion(conn):

@@ -1,6 +1,7 @@
 import pytest
 
 from app.base.database import connect
+from app.operations import retention
 from app.operations.readers import export_reader
 from app.operations.retention import Retention, apply_retention, set_retention
 from app.operations.tables import our_tables, tables_with
@@ -57,6 +58,20 @@ def test_a_month_is_dropped_whole_once_no_site_needs_it(conn, site, other_site, 
     apply_retention()
     assert partitions(conn) == 2
     assert stored(conn, other_site) == {0: True, 100: True}
+
+
+def test_a_limit_that_is_taken_back_during_the_run_deletes_no_more(
+    conn, site, history, monkeypatch
+):
+    def then_take_it_back(*arguments, delete=retention._delete_next_day):
+        day = delete(*arguments)
+        set_retention(conn, site, Retention())
+        return day
+
+    monkeypatch.setattr(retention, "_delete_next_day", then_take_it_back)
+    set_retention(conn, site, Retention(view_months=1))
+    apply_retention()
+    assert stored(conn, site) == {0: True, 100: True}
 
 
 def test_a_readers_id_goes_with_their_views_but_not_from_imports(conn, site, read, client):

@@ -189,3 +189,12 @@ def test_a_failed_export_keeps_the_earlier_file(read, tmp_path, name):
         write_table(Table({"article": str}, failing()), None, tmp_path / name)
     assert [path.name for path in tmp_path.iterdir()] == [name]
     assert read((tmp_path / name).read_bytes()) == [{"article": "a"}]
+
+
+def test_an_export_follows_a_link_and_keeps_a_file_private(tmp_path):
+    file, link = tmp_path / "views.csv", tmp_path / "latest.csv"
+    file.touch(0o600)
+    link.symlink_to(file)
+    write_table(Table({"reader": str}, [("r",)]), None, link)
+    assert link.is_symlink()
+    assert (file.read_bytes(), file.stat().st_mode & 0o777) == (b"reader\r\nr\r\n", 0o600)
