@@ -21,13 +21,9 @@ from app.server.guards import BodyLimit, SecurityHeaders
 
 
 def create_api(lifespan: Lifespan[FastAPI] | None = None) -> FastAPI:
-    # The stock documentation pages load their scripts from another origin.
+    # The stock description needs no credential, and its pages load scripts from another origin.
     api = FastAPI(
-        title="Readgauge",
-        version=version("readgauge"),
-        docs_url=None,
-        redoc_url=None,
-        lifespan=lifespan,
+        title="Readgauge", version=version("readgauge"), openapi_url=None, lifespan=lifespan
     )
     for module in feature_modules("routes"):
         api.include_router(module.router)

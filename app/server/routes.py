@@ -1,9 +1,11 @@
 from typing import Annotated, Literal
 
-from fastapi import APIRouter, Query
+from fastapi import APIRouter, Query, Request
 from fastapi.concurrency import run_in_threadpool
+from fastapi.responses import JSONResponse
 from pydantic import BaseModel
 
+from app.accounts.access import Viewer
 from app.base.database import connect
 
 router = APIRouter(tags=["Operations"])
@@ -23,6 +25,12 @@ async def health(
     if ready is not None:
         await run_in_threadpool(_reach_database)
     return Health()
+
+
+@router.get("/openapi.json", include_in_schema=False)
+def describe(request: Request, _site: Viewer) -> JSONResponse:
+    prefix = request.scope.get("root_path")
+    return JSONResponse(request.app.openapi() | ({"servers": [{"url": prefix}]} if prefix else {}))
 
 
 def _reach_database() -> None:

@@ -30,8 +30,8 @@ def assert_no_failures(failures):
 
 
 def test_requests_made_from_the_openapi_description(api, room):
-    schema = schemathesis.openapi.from_asgi("/openapi.json", api)
     credential = {"Authorization": room.by_token().headers["Authorization"]}
+    schema = schemathesis.openapi.from_asgi("/openapi.json", api, headers=credential)
     operations = [result.ok() for result in schema.get_all_operations()]
     failures = {}
     # Those that only read come first, while there is most to read.

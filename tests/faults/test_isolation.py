@@ -12,7 +12,7 @@ from tests.conftest import installation
 from tests.faults.newsrooms import newsroom, routes_of
 
 SECRET = "zebrafinch"
-PUBLIC = re.compile(r"/|/rg(-\w+)?\.js|/healthz|/openapi\.json|/login(/.*)?|/ui/logout")
+PUBLIC = re.compile(r"/|/rg(-\w+)?\.js|/healthz|/login(/.*)?|/ui/logout")
 # They take a POST, and change no site.
 FOR_VIEWERS = re.compile(r"/predict/\w+|/ui/(draft|password|logout)")
 # Their replies follow the clock, or count the requests of this test.

@@ -11,7 +11,7 @@ from app.accounts.sites import add_site
 from app.accounts.users import add_user, set_role
 from app.base.errors import NotFound
 
-PUBLIC = re.compile(r"/(rg[\w.{}-]*\.js|collect|healthz|readyz)")
+PUBLIC = re.compile(r"/(rg[\w.{}-]*\.js|collect|healthz)")
 
 
 def invite(client, email, role="viewer", **query):

@@ -20,8 +20,9 @@ def test_alive_is_not_ready(api, database):
         assert public.get("/healthz?ready").status_code == 503
 
 
-def test_openapi_has_the_collector_and_comes_compressed(api):
-    reply = TestClient(api).get("/openapi.json")
+def test_openapi_has_the_collector_and_comes_compressed(api, site, client_as):
+    assert TestClient(api).get("/openapi.json").status_code == 401
+    reply = client_as(site, "viewer").get("/openapi.json")
     assert "204" in reply.json()["paths"]["/collect"]["post"]["responses"]
     assert reply.headers["content-encoding"] == "gzip"
 
