@@ -11,6 +11,7 @@ import pytest
 from fastapi.testclient import TestClient
 from hypothesis import HealthCheck
 from hypothesis import settings as hypothesis_settings
+from procrastinate.periodic import PeriodicDeferrer
 from psycopg.conninfo import make_conninfo
 
 from app.accounts.roles import Role
@@ -191,8 +192,9 @@ def command(database, capsys, monkeypatch):
 
 
 @pytest.fixture
-def run_jobs(database):
-    """Runs the queued jobs that are due."""
+def run_jobs(database, monkeypatch):
+    """Runs the queued jobs that are due. No schedule fires, whatever the time of day."""
+    monkeypatch.setattr(PeriodicDeferrer, "get_previous_tasks", lambda self, at: ())
     return lambda: asyncio.run(jobs.run_jobs(wait=False))
 
 

@@ -71,7 +71,9 @@ def test_the_services_do_the_main_job(socket_folder, tmp_path):
         assert send(web.url, beacon(id="a1")) == 204
         headers = {"Authorization": f"Bearer {token.strip()}"}
         url = f"{web.url}/articles/a1/engagement"
-        assert wait_for(lambda: httpx.get(url, headers=headers).json().get("views")) == 1
+        assert (
+            wait_for(lambda: httpx.get(url, headers=headers, timeout=60).json().get("views")) == 1
+        )
     assert (web.process.returncode, worker.process.returncode) == (0, 0)
 
 

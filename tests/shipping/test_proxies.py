@@ -18,6 +18,7 @@ from app.accounts.tokens import create_token
 from app.accounts.users import add_user
 from app.base.database import connect, one
 from tests.beacons import beacon
+from tests.clock import zone_at_noon
 from tests.conftest import environment, installation
 from tests.processes import free_port, running, send, serving, system_program, wait_for
 from tests.shipping.reference import DOCS
@@ -102,7 +103,8 @@ def test_readers_and_staff_are_served_through_it(server, tmp_path, name, path, i
     block = re.search(in_docs, docs, re.DOTALL | re.MULTILINE)[1]
     block = block.replace("127.0.0.1:8000", urlsplit(server.url).netloc)
     with connect(autocommit=True) as conn, proxy(name, block, tmp_path) as (origin, trust):
-        base, site = origin + path, add_site(conn, f"{name}{len(path)}.example")
+        base = origin + path
+        site = add_site(conn, f"{name}{len(path)}.example", timezone=zone_at_noon())
 
         for address, claimed in (("127.0.0.5", "1.1.1.1"), ("127.0.0.6", ""), ("127.0.0.5", "")):
             transport = httpx.HTTPTransport(verify=trust, local_address=address)

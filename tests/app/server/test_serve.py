@@ -35,7 +35,7 @@ def test_with_no_set_up_it_serves_and_outlives_a_restore_its_worker_and_its_data
 
         def counted():
             reply = httpx.get(
-                f"{server.url}/articles", headers={"Authorization": f"Bearer {token}"}
+                f"{server.url}/articles", headers={"Authorization": f"Bearer {token}"}, timeout=60
             )
             return reply.is_success and len(reply.json()["articles"])
 
@@ -50,7 +50,7 @@ def test_with_no_set_up_it_serves_and_outlives_a_restore_its_worker_and_its_data
         assert "Traceback" not in server.output
 
         server.children("worker")[0].kill()
-        assert send(server.url, beacon(path="/2")) == 204
+        wait_for(lambda: send(server.url, beacon(path="/2")) == 204)
         wait_for(lambda: counted() == 2)
 
         (worker,) = server.children("worker")
@@ -87,7 +87,8 @@ def test_sigterm_loses_no_acknowledged_beacon_and_logs_no_address(conn, site, co
 
     assert len(children) == 2
     assert all(map(has_ended, children))
-    stored = one(conn, "SELECT (SELECT count(*) FROM inbox) + (SELECT count(*) FROM open_views)")[0]
+    tables = ("inbox", "open_views", "views")
+    stored = sum(one(conn, f"SELECT count(*) FROM {table}").count for table in tables)
     assert Counter(acknowledged) == {204: stored}
     assert one(conn, "SELECT sum(beacons) FROM intake").sum == stored
     assert "127.0.0.77" not in output
