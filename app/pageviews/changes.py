@@ -9,7 +9,7 @@ from app.accounts.sites import Site, thresholds_by_id
 from app.articles.versions import stubs
 from app.base.database import Connection
 from app.base.features import feature_modules
-from app.pageviews.views import View, insert_views, update_views
+from app.pageviews.views import View, confirm_views, insert_views, update_views
 from models_core.reading import Measures, Traces, measure
 
 
@@ -61,14 +61,24 @@ def save_views(
     """Judge and store views. `replaced` holds the stored, locked state of those that are known."""
     judge(conn, site, views)
     before = {view.id: view for view in replaced}
-    new = [view for view in views if view.id not in before]
-    revised = [view for view in views if before.get(view.id, view) != view]
+    new, revised, confirmed = [], [], []
+    for view in views:
+        if (stored := before.get(view.id)) is None:
+            new.append(view)
+        elif not view.has_figures_of(stored):
+            revised.append(view)
+        elif view.thresholds_id != stored.thresholds_id:
+            # A threshold moves every paragraph's figures the same way. Where the view's own have
+            # stayed, so have those, and its part in every sum is right as it is.
+            confirmed.append(view)
+    former = [before[view.id] for view in revised]
     if new:
         insert_views(conn, new)
     if revised:
-        update_views(conn, revised)
-    weighted = [(before[view.id], -1) for view in revised] + [(view, 1) for view in revised + new]
-    _tally(conn, site, weighted)
+        update_views(conn, revised, former)
+    if confirmed:
+        confirm_views(conn, confirmed, site.thresholds_id)
+    _tally(conn, site, [(view, -1) for view in former] + [(view, 1) for view in revised + new])
 
 
 def remove_views(conn: Connection, site: Site, stored: Sequence[View]) -> None:

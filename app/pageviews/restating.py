@@ -2,7 +2,6 @@
 
 from collections.abc import Callable, Sequence
 from contextlib import suppress
-from dataclasses import replace
 from datetime import date
 from uuid import UUID
 
@@ -91,8 +90,7 @@ def _restate(url: str, site_id: int, ids: Sequence[UUID]) -> None:
 def _restate_batch(conn: Connection, site_id: int, ids: Sequence[UUID]) -> None:
     stored = [view for view in lock_views(conn, site_id, ids) if view.trace]
     moved = survivors(conn, {view.article_id for view in stored if view.article_id})
-    views = [
-        replace(view, article_id=moved.get(view.article_id or 0, view.article_id))
-        for view in stored
-    ]
+    views = [view.copy() for view in stored]
+    for view in views:
+        view.article_id = moved.get(view.article_id or 0, view.article_id)
     save_views(conn, site_by_id(conn, site_id), views, stored)

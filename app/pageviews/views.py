@@ -79,10 +79,19 @@ class View:
     direction_changes: Annotated[int, "int2"] = 0
     intervals: Annotated[int, "int2"] = 0
 
+    def copy(self) -> "View":
+        """Several times as quick as `dataclasses.replace`."""
+        return View(*_values(self))
+
+    def has_figures_of(self, other: "View") -> bool:
+        """Whether they are equal, apart from the thresholds that they were judged by."""
+        return _figures(self) == _figures(other)
+
 
 _TYPES = {name: annotation.__metadata__[0] for name, annotation in View.__annotations__.items()}
 _COLUMNS = ", ".join(_TYPES)
 _values = attrgetter(*_TYPES)
+_figures = attrgetter(*_TYPES.keys() - {"thresholds_id"})
 
 
 def select_views(conn: Connection, clauses: str, values: Any) -> list[View]:
@@ -105,17 +114,35 @@ def insert_views(conn: Connection, views: Sequence[View]) -> None:
             copy.write_row(_values(view))
 
 
-def update_views(conn: Connection, views: Sequence[View]) -> None:
+def update_views(conn: Connection, views: Sequence[View], stored: Sequence[View]) -> None:
     """In place, so that a transaction that waits for one of these rows finds its new state."""
-    revised = ", ".join(f"revised.{name}" for name in _TYPES)
-    rows = [
-        dict(zip(_TYPES, _values(view), strict=True), trace=f"\\x{view.trace.hex()}")
-        for view in views
-    ]
+    changed = [name for name in _TYPES if _column(views, name) != _column(stored, name)]
+    rows = [{name: getattr(view, name) for name in ("id", "day", *changed)} for view in views]
+    if "trace" in changed:
+        for row in rows:
+            row["trace"] = f"\\x{row['trace'].hex()}"
+    assignments = "".join(f"{name} = revised.{name}, " for name in changed)
     conn.execute(
-        f"""UPDATE views SET ({_COLUMNS}) = ({revised}), written_at = now()
-            FROM json_populate_recordset(NULL::views, %s::json) AS revised
-            WHERE (views.id, views.site_id, views.day) = (revised.id, revised.site_id, revised.day)
-              AND views.id = ANY(%b) AND views.day = ANY(%s)""",
-        [to_json(rows).decode(), [view.id for view in views], list({view.day for view in views})],
+        f"""UPDATE views SET {assignments} written_at = now()
+            FROM json_populate_recordset(NULL::views, %(rows)s::json) AS revised
+            WHERE (views.id, views.day) = (revised.id, revised.day) AND {_THESE}""",
+        _these(views) | {"rows": to_json(rows).decode()},
     )
+
+
+def confirm_views(conn: Connection, views: Sequence[View], thresholds_id: int) -> None:
+    """Note that stored views have the same figures under other thresholds."""
+    query = f"UPDATE views SET thresholds_id = %(thresholds)s WHERE {_THESE}"
+    conn.execute(query, _these(views) | {"thresholds": thresholds_id})
+
+
+_THESE = "views.id = ANY(%(ids)b) AND views.day = ANY(%(days)s) AND views.site_id + 0 = %(site)s"
+
+
+def _these(views: Sequence[View]) -> dict[str, Any]:
+    days = list(set(_column(views, "day")))
+    return {"ids": _column(views, "id"), "days": days, "site": views[0].site_id}
+
+
+def _column(views: Sequence[View], name: str) -> list[Any]:
+    return list(map(attrgetter(name), views))
