@@ -1,10 +1,13 @@
 """The collector and the whole pipeline under load, beside a textbook route in the same run.
 
-python -m benchmarks.load [idle] [collector] [overload] [storage] [spread] [hot] [--seconds 600]
+python -m benchmarks.load [idle] [collector] [overload] [storage] [spread] [hot] [12m] [240m]
+
+With no part named, it runs them all. The last two are those of `benchmarks.reports`.
 """
 
 import argparse
 import socket
+import subprocess
 import sys
 import time
 from itertools import islice
@@ -19,7 +22,8 @@ from benchmarks.load.sender import send
 from benchmarks.load.storage import storage
 from benchmarks.load.traffic import Traffic
 
-PARTS = ("idle", "collector", "overload", "storage", "spread", "hot")
+REPORT_SIZES = ("12m", "240m")
+PARTS = ("idle", "collector", "overload", "storage", "spread", "hot", *REPORT_SIZES)
 BURST_SECONDS = 10
 
 
@@ -30,12 +34,18 @@ def main() -> None:
     parser.add_argument("--times", type=float, default=10.1, help="its rate over the textbook's")
     parser.add_argument("--textbook", type=float, help="that route's rate, if not to be measured")
     options = parser.parse_args()
+    if unknown := set(options.parts) - set(PARTS):
+        parser.error(f"There is no part {', '.join(sorted(unknown))}.")
     spread, yardstick = Traffic(articles=2000, readings=4000), options.textbook
     if not yardstick and {"collector", "spread", "hot"} & set(options.parts):
         with installation():
             yardstick = textbook(spread)
 
     for part in options.parts:
+        if part in REPORT_SIZES:
+            sys.stdout.flush()
+            subprocess.run([sys.executable, "-m", "benchmarks.reports", part], check=True)
+            continue
         with installation() as token:
             if part == "idle":
                 idle(token)
