@@ -161,8 +161,8 @@ def test_with_the_database_away_it_answers_503_and_recovers(postgres, conn, post
 
 
 def test_a_stalled_commit_is_cut_off(conn, post, monkeypatch):
-    monkeypatch.setattr("app.collect.group_commit.STALL_SECONDS", 0.3)
-    with conn.transaction():
+    with monkeypatch.context() as patch, conn.transaction():
+        patch.setattr("app.collect.group_commit.STALL_SECONDS", 0.3)
         conn.execute("LOCK inbox")
         assert post(beacon()).json()["reason"] == "database_away"
     assert post(beacon()).status_code == 204
