@@ -47,10 +47,9 @@ def _spill_folder() -> tempfile.TemporaryDirectory[str]:
 
 @cache
 def _database() -> tuple[Any, object]:
+    """Without `parquet_metadata_cache`, which would remember every chunk that ever was."""
     spill = _spill_folder()
-    database = _open(spill.name, memory_limit=MEMORY_LIMIT)
-    database.execute("SET GLOBAL parquet_metadata_cache = true")
-    return database, spill
+    return _open(spill.name, memory_limit=MEMORY_LIMIT), spill
 
 
 def start_engine() -> None:
