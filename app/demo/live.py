@@ -2,6 +2,7 @@
 
 import threading
 import time
+from collections import Counter
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from dataclasses import replace
@@ -12,6 +13,8 @@ import psycopg
 from app.accounts.sites import Site
 from app.base.database import transaction
 from app.collect.inbox import deliver
+from app.collect.intake import Intake
+from app.collect.refusals import Outcome
 from app.demo.readers import SimulatedView, simulate_views
 from app.demo.scrolling import Story
 
@@ -34,6 +37,7 @@ def keep_reading(site: Site, stories: Sequence[Story], stop: threading.Event) ->
         beats = [_as_of(view, now) for view in views if view.started_at < now]
         with suppress(psycopg.OperationalError), transaction() as conn:
             deliver(conn, [view.inbox_row(site, received_at=now) for view in beats])
+            Intake(Counter((site.id, Outcome.ACCEPTED, "") for _ in beats)).save(conn)
         views = [view for view in views if view.started_at + view.seconds > now]
         stop.wait(HEARTBEAT_SECONDS)
 

@@ -19,6 +19,7 @@ router = APIRouter()
 
 LISTED = 8
 JUDGED = 40
+SURPRISES = 5
 
 
 @router.get("/ui")
@@ -29,13 +30,15 @@ def now(request: Request, conn: Db, caller: Who, domain: SiteParameter = None) -
     days = today_and_yesterday(conn, site, Query())
     lately = RankingQuery(limit=JUDGED).changed(first=site.today() - timedelta(1))
     most_read = rank_articles(conn, site, lately).rows
+    found = surprises(conn, site, [row.article.key for row in most_read])
+    largest = sorted(found, key=lambda row: -abs(row.difference))[:SURPRISES]
     return Page(request, conn, caller, site, role).show(
         "now.html",
         live=live(conn, site, Query(), LISTED),
         days=days,
         chart=_by_hour(days),
         most_read=most_read[:LISTED],
-        surprises=surprises(conn, site, [row.article.key for row in most_read]),
+        surprises=[row for row in found if row in largest],
         has_model=model_in_service(conn, site) is not None,
     )
 
