@@ -1,5 +1,6 @@
 """A site with a month of simulated readers and every model, as each role uses it."""
 
+import csv
 from random import Random
 from types import SimpleNamespace
 
@@ -60,9 +61,11 @@ def test_a_view_has_an_address_and_the_back_button_returns_to_it(gazette):
     with gazette.open("viewer") as page:
         page.goto("/ui/articles")
         page.get_by_role("link", name="7 days").click()
+        page.wait_for_url("**days=7*")
         page.get_by_text("Dates and filters").click()
         page.get_by_role("combobox", name="Device").select_option("mobile")
         page.get_by_role("button", name="Apply").click()
+        page.wait_for_url("**device=mobile*")
         page.get_by_role("searchbox").fill("night ferry")
         page.keyboard.press("Enter")
         page.wait_for_url("**search=night+ferry*")
@@ -70,7 +73,9 @@ def test_a_view_has_an_address_and_the_back_button_returns_to_it(gazette):
         views = page.locator("#ranking tbody td").first.inner_text()
         with page.expect_download() as download:
             page.get_by_role("link", name="CSV").click()
-        assert gazette.lead.id in download.value.path().read_text()
+        exported = list(csv.DictReader(download.value.path().read_text("utf-8-sig").splitlines()))
+        assert exported[0]["id"] == gazette.lead.id
+        assert len(exported) == page.locator("#ranking tbody tr").count()
 
         page.get_by_role("link", name=gazette.lead.title).click()
         expect(page.locator(".stat strong").first).to_have_text(views)
@@ -98,6 +103,7 @@ def test_long_and_right_to_left_names_fit_a_phone(gazette):
         title = page.get_by_role("link", name=arabic)
         expect(title).to_have_css("direction", "rtl")
         title.click()
+        page.wait_for_url("**id=odd*")
         expect(page.get_by_role("heading", name=arabic)).to_be_visible()
         assert page.evaluate("document.documentElement.scrollWidth") == 375
 
@@ -143,6 +149,7 @@ def test_an_admin_changes_settings(gazette):
         assert site.thresholds.idle_seconds == 90
 
         page.get_by_role("link", name="Users and tokens").click()
+        page.wait_for_url("**/access?*")  # And so for the script that sends its forms.
         page.get_by_label("What it is for").fill("The CMS")
         page.get_by_role("button", name="Create token").click()
         bearer = {"Authorization": f"Bearer {page.locator('output pre').inner_text()}"}

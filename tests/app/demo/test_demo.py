@@ -18,16 +18,20 @@ from tests.tracker.conftest import chromium
 __all__ = ["chromium"]
 
 
-def scratch_folders():
-    return set(Path(tempfile.gettempdir()).glob("readgauge-demo-*"))
+@pytest.fixture
+def scratch():
+    """The demo's own TMPDIR. `tmp_path` is too long for a socket, and closed to other users."""
+    with tempfile.TemporaryDirectory() as folder:
+        Path(folder).chmod(0o755)
+        yield Path(folder)
 
 
-def test_the_demo_is_complete_and_leaves_nothing_behind(conn, chromium):
-    before = scratch_folders()
-    with running([*READGAUGE, "demo", "--port", "0"]) as demo:
+def test_the_demo_is_complete_and_leaves_nothing_behind(conn, chromium, scratch):
+    env = os.environ | {"TMPDIR": str(scratch)}
+    with running([*READGAUGE, "demo", "--port", "0"], env=env) as demo:
         wait_for(lambda: "Dashboard" in demo.output or demo.process.poll(), 240)
         url = demo.says(r"Dashboard: (\S+)/ui")[1]
-        own_folders = scratch_folders() - before
+        assert list(scratch.glob("readgauge-demo-*"))
         with httpx.Client(base_url=url, timeout=60) as client, tab(chromium, url) as page:
             models = client.get("/models").json()["models"]
             assert {model["kind"] for model in models if model["in_service"]} == set(MODELS)
@@ -35,16 +39,19 @@ def test_the_demo_is_complete_and_leaves_nothing_behind(conn, chromium):
             assert len([day for day in days if day["views"]]) >= 30
             assert client.get("/quality/headlines").json()["headlines"]
             assert wait_for(lambda: client.get("/reports/live").json()["reading_now"])
+            assert "Beacons are arriving" in client.get("/ui/settings/install").text
 
             page.goto("/news/")
             assert flaws(page) == []
             page.get_by_role("link", name="The night ferry is coming back").click()
-            page.wait_for_function("'readgauge' in window")
+            # The front page has a tracker too.
+            page.wait_for_url("**/news/the-night-ferry-*")
             page.evaluate("readgauge('segment', 'me')")
             assert flaws(page) == []
             article_id = page.url.rpartition("/")[2]
-            page.mouse.wheel(0, 400)
-            page.goto("/ui")
+            # While the page is still there: a beacon sent as it goes has no second try.
+            with page.expect_response("**/collect"):
+                page.evaluate("dispatchEvent(new Event('pagehide'))")
             mine = f"/articles/{article_id}/engagement?segment=me"
             wait_for(lambda: client.get(mine).json()["views"] == 1)
             assert client.get(mine).json()["paragraphs"][0]["seconds"] > 0
@@ -55,7 +62,7 @@ def test_the_demo_is_complete_and_leaves_nothing_behind(conn, chromium):
             foreign = {"Origin": "https://other.example"}
             assert client.post("/site/recompute", headers=foreign).status_code == 403
     assert demo.process.returncode == 0, demo.output
-    assert own_folders and not own_folders & scratch_folders()
+    assert not list(scratch.glob("readgauge-demo-*"))
     assert one(conn, "SELECT count(*) FROM sites").count == 0
     assert not Path(os.environ["READGAUGE_DATA_DIR"]).exists()
 

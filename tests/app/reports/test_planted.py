@@ -3,12 +3,22 @@
 from datetime import UTC, datetime, time, timedelta
 from functools import partial
 
+import pytest
 from pytest import approx
 
+from app.accounts.sites import add_site
+from app.base.database import transaction
 from app.collect.readers import Device
 from tests.beacons import BOUNCE, DEEP, beacon, count, receive
+from tests.clock import zone_at_noon
 
 WHOLE = [(y, 6) for y in range(0, 3000, 300)]
+
+
+@pytest.fixture
+def site(database):
+    with transaction() as conn:
+        return add_site(conn, "news.example", timezone=zone_at_noon())
 
 
 def views(name, read, unread):
@@ -67,7 +77,7 @@ def test_the_paragraphs_that_stand_out(site, client):
 
 
 def test_today_against_the_same_weekday(site, client):
-    midnight = datetime.combine(site.today(), time.min, UTC)
+    midnight = datetime.combine(site.today(), time.min, site.zone)
     for days_ago, number in {0: 1, 1: 2, 3: 9, 8: 3, 15: 4, 22: 8}.items():
         receive(site, *views("a1", number, 0), at=midnight - timedelta(days_ago))
     count(site)
@@ -78,7 +88,7 @@ def test_today_against_the_same_weekday(site, client):
 
 
 def test_a_usual_day_is_no_smaller_for_having_its_views_at_other_hours(site, client):
-    midnight = datetime.combine(site.today(), time.min, UTC)
+    midnight = datetime.combine(site.today(), time.min, site.zone)
     for days_ago in (3, 4, 5):
         count(site, *views("a1", 2, 0), at=midnight - timedelta(days_ago, hours=-days_ago))
     assert client.get("/reports/today").json()["yesterday"]["usual"] == 2
