@@ -19,6 +19,11 @@ from app.operations.backup import Progress
 from app.operations.tables import our_tables
 from app.operations.workers import pause_counting
 
+# For a lock. Well under the second after which PostgreSQL ends a deadlock, perhaps at the
+# other side's cost.
+FIRST_WAIT_MS = 100
+LONGEST_WAIT_MS = 60_000
+
 
 def restore(path: Path, *, replace: bool = False, progress: Progress = lambda *_: None) -> Manifest:
     """A backup from an older release is loaded into that release's schema, and then migrated."""
@@ -26,12 +31,14 @@ def restore(path: Path, *, replace: bool = False, progress: Progress = lambda *_
         with zipfile.ZipFile(path) as archive:
             manifest = Manifest.model_validate_json(archive.read(MANIFEST))
             check_known(manifest.revision, "backup")
+            wait_ms = FIRST_WAIT_MS
             while True:
                 try:
-                    _replace_all(archive, manifest, replace, progress)
+                    _replace_all(archive, manifest, replace, progress, wait_ms)
                     return manifest
-                except psycopg.errors.DeadlockDetected:
-                    continue  # With a request to a running `serve`, which has now gone through.
+                except (psycopg.errors.LockNotAvailable, psycopg.errors.DeadlockDetected):
+                    # A request or a job of a running `serve` was in the way, and now goes through.
+                    wait_ms = min(wait_ms * 3 // 2, LONGEST_WAIT_MS)
     except OSError as error:
         raise BadInput(f"{path} cannot be read: {error.strerror}.") from None
     except (
@@ -50,13 +57,14 @@ def restore(path: Path, *, replace: bool = False, progress: Progress = lambda *_
 
 
 def _replace_all(
-    archive: zipfile.ZipFile, manifest: Manifest, replace: bool, progress: Progress
+    archive: zipfile.ZipFile, manifest: Manifest, replace: bool, progress: Progress, wait_ms: int
 ) -> None:
     with changing_schema() as (conn, upgrade):
         conn.execute("SET LOCAL statement_timeout = 0; SET LOCAL maintenance_work_mem = '256MB'")
         pause_counting(conn)
         if not replace:
             _refuse_to_overwrite(conn)
+        _lock_all(conn, wait_ms)
         drop_our_objects(conn)
         if foreign := current_revision(conn):
             raise Conflict(f"Another program uses this database: it has a schema {foreign!r}.")
@@ -72,6 +80,16 @@ def _replace_all(
         # Rough statistics, for the first queries. Autovacuum soon gathers fine ones.
         conn.execute("SET LOCAL default_statistics_target = 5")
         conn.execute("ANALYZE " + ", ".join(t.name for t in our_tables(conn) if not t.parent))
+
+
+def _lock_all(conn: Connection, wait_ms: int) -> None:
+    """In one short step. Taken as tables are dropped, the locks would deadlock with requests."""
+    # Sites first, since nearly every request and job starts there.
+    names = sorted((t.name for t in our_tables(conn) if not t.parent), key="sites".__ne__)
+    if names:
+        conn.execute(
+            f"SET LOCAL lock_timeout = {wait_ms}; LOCK {', '.join(names)}; RESET lock_timeout"
+        )
 
 
 def _refuse_to_overwrite(conn: Connection) -> None:

@@ -7,6 +7,7 @@ import threading
 from app.accounts.sites import site_by_id
 from app.base.database import transaction
 from app.base.errors import NotEnoughData, UserError
+from app.base.exits import plain_exits
 from app.base.logs import configure_logs
 from app.training.schedule import State, record_state, trainer
 
@@ -37,4 +38,5 @@ if __name__ == "__main__":
     os.nice(NICENESS)
     threading.Thread(target=_exit_with_the_worker, daemon=True).start()
     configure_logs()
-    run(int(sys.argv[1]), sys.argv[2])
+    with plain_exits():
+        run(int(sys.argv[1]), sys.argv[2])

@@ -180,6 +180,19 @@ def test_restore_overwrites_only_when_asked_and_only_what_is_ours(conn, site, re
     assert conn.execute("SELECT * FROM notes").fetchall() == [(2,)]
 
 
+def test_a_restore_gives_way_to_a_request_that_needs_what_it_has_locked(conn, site, file):
+    back_up(file)
+    waiting = """SELECT FROM pg_stat_activity
+                 WHERE datname = current_database() AND wait_event_type = 'Lock'"""
+    with ThreadPoolExecutor() as pool:
+        with connect() as request:
+            request.execute("SELECT FROM tokens")
+            restoring = pool.submit(restore, file, replace=True)
+            wait_for(lambda: conn.execute(waiting).rowcount)
+            assert list_sites(request) == [site]
+        restoring.result()
+
+
 def test_the_backup_of_an_older_release_is_migrated(database, elsewhere, file):
     with elsewhere():
         migrate("0002")

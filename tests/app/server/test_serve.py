@@ -47,7 +47,7 @@ def test_with_no_set_up_it_serves_and_outlives_a_restore_its_worker_and_its_data
         wait_for(lambda: counted() == 2)
         output_of("restore", tmp_path / "backup", "--force")
         assert counted() == 1
-        assert "Traceback" not in server.output
+        assert "Traceback" not in server.output, server.output
 
         server.children("worker")[0].kill()
         wait_for(lambda: send(server.url, beacon(path="/2")) == 204)
