@@ -172,7 +172,8 @@ def _host_names(typed: Iterable[str]) -> list[str]:
 
 
 def _zone_name(typed: str) -> str:
-    names = {name.lower(): name for name in available_timezones()}
+    # Two of the system's files name no place: `localtime` would differ from host to host.
+    names = {name.lower(): name for name in available_timezones() - {"localtime", "Factory"}}
     if name := names.get(typed.strip().lower().replace(" ", "_")):
         return name
     raise BadInput(f"{typed[:100]!r} is no time zone. Write it like Europe/Paris.")

@@ -42,8 +42,9 @@ def test_commands_add_a_site_and_print_a_token_alone(command, client):
 def test_an_unknown_site_or_zone_gets_one_line(command):
     with pytest.raises(SystemExit, match=r"There is no site a\.example"):
         command("token", "create", "--site", "a.example")
-    with pytest.raises(SystemExit, match="no time zone"):
-        command("site", "add", "a.example", "--timezone", "Mars")
+    for zone in ("Mars", "localtime"):
+        with pytest.raises(SystemExit, match="no time zone"):
+            command("site", "add", "a.example", "--timezone", zone)
 
 
 def test_thresholds_change_one_at_a_time(client, command):
