@@ -15,15 +15,18 @@ from models_core.engagement.validation import Corpus, TooFewTexts
 from models_core.text.vocabulary import Vocabulary
 
 
-def load_corpus(conn: Connection, site: Site) -> tuple[list[int], Vocabulary, Corpus]:
-    """The articles' keys, words and figures, oldest first. Commits, since fitting takes long."""
+def load_corpus(conn: Connection, site: Site) -> tuple[dict[int, int], Vocabulary, Corpus]:
+    """The articles' checksums by key, words and figures, oldest first. Commits, since fitting
+    takes long."""
     examples = find_examples(conn, site)
     row_of: dict[int, int] = {}
+    checksums: dict[int, int] = {}
 
     def drafts() -> Iterator[Draft]:
         for article in stream_texts(conn, site, examples.keys):
-            row_of[article.key] = len(row_of)
-            yield draft_of(article.title, article)
+            draft = draft_of(article.title, article)
+            row_of[article.key], checksums[article.key] = len(row_of), draft.checksum
+            yield draft
 
     vocabulary, texts = read_corpus(drafts())
     conn.commit()
@@ -31,6 +34,7 @@ def load_corpus(conn: Connection, site: Site) -> tuple[list[int], Vocabulary, Co
     outcomes = examples.outcomes[np.flatnonzero(np.isin(examples.keys, keys))]
     texts = texts[np.array([row_of[key] for key in keys], np.intp)]
     try:
-        return keys, vocabulary, Corpus.of(vocabulary, texts, outcomes)
+        corpus = Corpus.of(vocabulary, texts, outcomes)
     except TooFewTexts as error:
         raise NotEnoughData(str(error)) from None
+    return {key: checksums[key] for key in keys}, vocabulary, corpus

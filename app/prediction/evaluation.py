@@ -38,10 +38,10 @@ class Evaluation(Table):
 def evaluate_engagement(
     conn: Connection, site: Site, progress: Progress | None = None
 ) -> Evaluation:
-    keys, _, corpus = load_corpus(conn, site)
+    _, _, corpus = load_corpus(conn, site)
     with cluster.parallel():
         by_fold, by_time = compare(corpus, progress)
-    return Evaluation(**dict(_table(by_fold)), articles=len(keys), by_time=_table(by_time))
+    return Evaluation(**dict(_table(by_fold)), articles=len(corpus.texts), by_time=_table(by_time))
 
 
 def score_targets(predicted: Floats, outcomes: Outcomes, coverage: Floats) -> dict[str, Score]:

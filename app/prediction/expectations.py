@@ -1,21 +1,18 @@
 """What was to be expected of a published article, by a model that had not seen its readers."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from typing import Literal
 
-import numpy as np
 from pydantic import BaseModel, Field
 
 from app.accounts.sites import Site
-from app.articles.bulk import copy_rows
 from app.articles.catalogue import Article, articles_by_key
-from app.articles.corpus import stream_texts
 from app.base.database import Connection
 from app.pageviews.engagement import ArticleName, Engagement
-from app.prediction.examples import draft_of
 from app.prediction.observed import observed_outcomes
 from app.prediction.replies import PredictedMean, Prediction
 from app.prediction.serving import Served, model_in_service, model_name
+from app.prediction.unseen import unseen_predictions
 from models_core.engagement.targets import READ_RATE, Floats
 from models_core.intervals import wilson_interval
 
@@ -88,37 +85,6 @@ def surprises(conn: Connection, site: Site, keys: Iterable[int]) -> list[Surpris
                 )
             )
     return sorted(found, key=lambda surprise: -surprise.difference)
-
-
-def unseen_predictions(
-    conn: Connection, site: Site, served: Served, keys: Iterable[int]
-) -> dict[int, Floats]:
-    """From cross-validation for the articles that the model learnt from, else from the model."""
-    wanted = list(keys)
-    rows = conn.execute(
-        """SELECT article_id, predicted FROM held_out_predictions JOIN articles ON id = article_id
-           WHERE site_id = %s AND id = ANY(%b::int[])""",
-        [site.id, wanted],
-        binary=True,
-    )
-    found = {key: np.array(values) for key, values in rows.fetchall()}
-    if others := [key for key in wanted if key not in found]:
-        articles = stream_texts(conn, site, others)
-        if drafts := {a.key: draft_of(a.title, a) for a in articles if any(a.paragraphs)}:
-            predictor = served.model.predictor
-            predicted = predictor.model.predict(predictor.read(drafts.values()))
-            found |= zip(drafts, predicted, strict=True)
-    return found
-
-
-def replace_held_out(conn: Connection, site: Site, predictions: Mapping[int, Floats]) -> None:
-    conn.execute(
-        "DELETE FROM held_out_predictions USING articles WHERE id = article_id AND site_id = %s",
-        [site.id],
-    )
-    # Articles may have been deleted while the model was trained.
-    rows = ((key, predictions[key].tolist()) for key in articles_by_key(conn, site, predictions))
-    copy_rows(conn, "held_out_predictions", {"article_id": "int4", "predicted": "float8[]"}, rows)
 
 
 def _prediction(served: Served, values: Floats) -> Prediction:

@@ -18,7 +18,7 @@ def merge(conn: Connection, kept: int, gone: int) -> None:
     )
     conn.execute(
         """WITH old AS (DELETE FROM held_out_predictions WHERE article_id = %(gone)s RETURNING *)
-           INSERT INTO held_out_predictions SELECT %(kept)s, predicted FROM old
+           INSERT INTO held_out_predictions SELECT %(kept)s, fold, checksum, predicted FROM old
            ON CONFLICT DO NOTHING""",
         both,
     )

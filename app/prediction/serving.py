@@ -1,6 +1,6 @@
 """The engagement model in service. Loading one brings in SciPy, so that waits until it is used."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -12,7 +12,7 @@ from app.base.errors import NotEnoughData
 from app.prediction.examples import find_examples
 from app.prediction.replies import ModelName
 from app.training import store
-from models_core.engagement.targets import BOUNCE, DEEP, DWELL, READ_RATE, TARGETS
+from models_core.engagement.targets import BOUNCE, DEEP, DWELL, READ_RATE, TARGETS, Floats
 
 if TYPE_CHECKING:
     from models_core.engagement.predictor import Predictor
@@ -27,6 +27,8 @@ class SiteModel:
     predictor: "Predictor"
     keys: NDArray[np.int32]
     """The article behind each row of the predictor's archive."""
+    edited: dict[tuple[int, int], Floats] = field(default_factory=dict)
+    """Predictions for texts that changed after training, by fold and checksum."""
 
     def to_files(self) -> dict[str, bytes]:
         return self.predictor.to_files() | {_KEYS_FILE: self.keys.astype("<i4").tobytes()}

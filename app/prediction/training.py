@@ -8,8 +8,8 @@ from app.accounts.sites import Site
 from app.base.database import Connection
 from app.prediction.corpus import load_corpus
 from app.prediction.evaluation import Score, score_targets
-from app.prediction.expectations import replace_held_out, unseen_predictions
 from app.prediction.serving import KIND, Served, SiteModel, model_in_service
+from app.prediction.unseen import HeldOut, fold_file, replace_held_out, unseen_predictions
 from app.training import cluster, store
 from models_core.engagement import scores
 from models_core.engagement.targets import TARGETS, Floats, Outcomes
@@ -34,9 +34,10 @@ def train_engagement(
     conn: Connection, site: Site, *, force: bool = False, progress: Progress | None = None
 ) -> Trained:
     """Commits `conn` before it fits. With `force`, even a worse model goes into service."""
-    keys, vocabulary, corpus = load_corpus(conn, site)
+    checksums, vocabulary, corpus = load_corpus(conn, site)
+    keys = list(checksums)
     with cluster.parallel():
-        predictor, held_out = train(vocabulary, corpus, progress)
+        predictor, held_out, fold_models = train(vocabulary, corpus, progress)
     coverage = scores.coverage_by_fold(held_out, corpus.outcomes.values, corpus.folds)
     by_target = score_targets(held_out, corpus.outcomes, coverage)
 
@@ -47,10 +48,12 @@ def train_engagement(
             former = np.array([found.get(key, np.full(len(TARGETS), np.nan)) for key in keys])
             refusal = _refusal(served, former, held_out, corpus.outcomes)
         files = SiteModel(predictor, np.array(keys, np.int32)).to_files()
+        files |= {fold_file(fold): saved for fold, saved in fold_models.items()}
         recorded = {"articles": len(keys), "refusal": refusal, **by_target}
         version = store.publish(conn, site, KIND, files, recorded, in_service=not refusal)
         if not refusal:
-            replace_held_out(conn, site, dict(zip(keys, held_out, strict=True)))
+            rows = map(HeldOut, corpus.folds.tolist(), checksums.values(), held_out.tolist())
+            replace_held_out(conn, site, dict(zip(keys, rows, strict=True)))
     return Trained(version=version, articles=len(keys), scores=by_target, refusal=refusal)
 
 

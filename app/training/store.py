@@ -18,6 +18,8 @@ Model = TypeVar("Model")
 
 KEPT_VERSIONS = 20
 CACHED_MODELS = 16
+ON_DEMAND = "on-demand/"
+"""Begins the name of a file that is not loaded with its model, but by `read_file`."""
 
 
 @dataclass(frozen=True)
@@ -101,9 +103,9 @@ def in_service(
     # One statement, so that a version published meanwhile is read whole or not at all.
     rows = conn.execute(
         """SELECT id, version, scores, trained_at, name, content
-           FROM models LEFT JOIN model_files ON model_id = id
+           FROM models LEFT JOIN model_files ON model_id = id AND NOT starts_with(name, %s)
            WHERE site_id = %s AND kind = %s AND in_service""",
-        [site.id, kind],
+        [ON_DEMAND, site.id, kind],
         binary=True,
     ).fetchall()
     if not rows:
@@ -115,6 +117,16 @@ def in_service(
         if len(_cache) > CACHED_MODELS:
             _cache.popitem(last=False)
     return served
+
+
+def read_file(conn: Connection, site: Site, kind: str, version: int, name: str) -> bytes | None:
+    row = conn.execute(
+        """SELECT content FROM models JOIN model_files ON model_id = id
+           WHERE site_id = %s AND kind = %s AND version = %s AND name = %s""",
+        [site.id, kind, version, name],
+        binary=True,
+    ).fetchone()
+    return row.content if row else None
 
 
 def list_models(conn: Connection, site: Site) -> list[ModelVersion]:

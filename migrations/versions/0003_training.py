@@ -38,4 +38,6 @@ def upgrade() -> None:
             content bytea NOT NULL,
             PRIMARY KEY (model_id, name)
         );
+        -- Weights hardly compress, and trying takes longer than writing them.
+        ALTER TABLE model_files ALTER content SET STORAGE EXTERNAL;
     """)

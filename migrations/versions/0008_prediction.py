@@ -21,9 +21,12 @@ def upgrade() -> None:
         );
 
         -- For each article that the model in service learnt from, what a model fitted without it
-        -- predicts: the six measures above, NaN where the site has no data.
+        -- predicts: the six measures above, NaN where the site has no data. The checksum is of
+        -- the text as it was then.
         CREATE TABLE held_out_predictions (
             article_id integer PRIMARY KEY REFERENCES articles ON DELETE CASCADE,
+            fold smallint NOT NULL,
+            checksum bigint NOT NULL,
             predicted float8[] NOT NULL
         );
     """)

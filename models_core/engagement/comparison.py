@@ -9,12 +9,11 @@ from models_core.engagement import scores
 from models_core.engagement.features import Features
 from models_core.engagement.fitting import SCALES, Choices, fit_model, fit_regression
 from models_core.engagement.targets import DWELL, TARGETS, Floats, Outcomes
-from models_core.engagement.topic_fitting import fit_topics, topic_count
+from models_core.engagement.topic_fitting import TOPIC_COUNTS, fit_topics, topic_count
 from models_core.engagement.validation import Corpus, Progress, Split, in_corpus_order, run_fits
 
 SERVED = "Served"
 OBSERVED_DWELL = "Observed dwell"
-TOPIC_COUNTS = (5, 10, 20, 50)
 FUTURE_SHARE = 0.2
 
 
@@ -57,12 +56,13 @@ def _comparison(predictions: dict[str, Floats], outcomes: Outcomes, coverage: Fl
 def _predict_by_feature_set(corpus: Corpus, split: Split) -> dict[str, Floats]:
     seen, unseen = (corpus.texts[rows] for rows in split)
     outcomes = corpus.outcomes[split[0]]
-    model, fitted = fit_model(seen, outcomes, corpus.is_content)
+    served = fit_topics(seen, outcomes, corpus.is_content, topic_count(len(seen)))
+    model, fitted = fit_model(seen, outcomes, corpus.is_content, served)
     new = model.features(unseen)
 
     by_count = {topic_count(len(seen)): (fitted, new)}
     for count in set(TOPIC_COUNTS) - set(by_count):
-        topics, groups = fit_topics(seen, outcomes, corpus.is_content, count)
+        topics, groups, _ = fit_topics(seen, outcomes, corpus.is_content, count, served.powers)
         by_count[count] = (
             Features(fitted.groups | groups, fitted.words),
             Features(new.groups | topics.groups(unseen), new.words),

@@ -1,5 +1,6 @@
 """An article as the model takes it."""
 
+import zlib
 from typing import NamedTuple
 
 IN_HEADLINE = "headline:"
@@ -20,3 +21,8 @@ class Draft(NamedTuple):
     text: str
     media: tuple[Medium, ...] | None = None
     """None for plain text, which does not tell."""
+
+    @property
+    def checksum(self) -> int:
+        """It changes with any edit."""
+        return zlib.crc32(f"{self.title}\0{self.text}\0{self.media}".encode())

@@ -14,7 +14,7 @@ from models_core.engagement.features import Features, Groups, cue_group, plain_g
 from models_core.engagement.model import EngagementModel, Regression, Scaler
 from models_core.engagement.targets import TARGETS, Floats, Outcomes, from_scale, to_scale
 from models_core.engagement.texts import Texts
-from models_core.engagement.topic_fitting import fit_topics, topic_count
+from models_core.engagement.topic_fitting import FittedTopics, fit_topics, topic_count
 from models_core.text.vocabulary import document_frequencies
 
 Choices = Mapping[str, Sequence[float]]
@@ -42,18 +42,21 @@ CURVE_ODDS = 0.2
 
 
 def fit_model(
-    texts: Texts, outcomes: Outcomes, is_content: NDArray[np.bool_]
+    texts: Texts,
+    outcomes: Outcomes,
+    is_content: NDArray[np.bool_],
+    topics: FittedTopics | None = None,
 ) -> tuple[EngagementModel, Features]:
-    """The model, and the features of the articles it was fitted to."""
+    """The model, and the features of the articles it was fitted to. `topics` come from those."""
     spread = document_frequencies(texts.counts)
     rarity = (spread >= 2) * (1 + np.log((1 + len(texts)) / (1 + spread)))
-    topics, topic_groups = fit_topics(texts, outcomes, is_content, topic_count(len(texts)))
-    groups = plain_groups(texts) | topic_groups
+    topics = topics or fit_topics(texts, outcomes, is_content, topic_count(len(texts)))
+    groups = plain_groups(texts) | topics.groups
     given = np.hstack([groups[name] for name in ("length", "curve", "lda") if name in groups])
     cues = find_cues(texts.counts, given, outcomes)
     features = Features(groups | cue_group(texts, cues), word_features(texts, rarity))
     regression = fit_regression(features, outcomes, SCALES)
-    return EngagementModel(rarity, topics, cues, regression), features
+    return EngagementModel(rarity, topics.topics, cues, regression), features
 
 
 def fit_regression(features: Features, outcomes: Outcomes, choices: Choices) -> Regression:

@@ -1,6 +1,7 @@
 """A fitted model. Predicting needs NumPy and SciPy's sparse arrays, and no scikit-learn."""
 
 from dataclasses import dataclass
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,8 +14,10 @@ from models_core.engagement.features import (
     plain_groups,
     word_features,
 )
+from models_core.engagement.storage import arrays_of, build, load_arrays, save_arrays
 from models_core.engagement.targets import Floats, Rows, from_scale, reconcile
 from models_core.engagement.texts import Texts
+from models_core.topics.fitted import ProfileModel, TopicModel
 
 
 @dataclass(frozen=True)
@@ -73,3 +76,22 @@ class EngagementModel:
     def predict(self, texts: Texts) -> Floats:
         """Articles × `TARGETS`."""
         return self.regression.predict(self.features(texts))
+
+    def to_bytes(self) -> bytes:
+        topics = self.topics
+        models = {"lda": topics.lda} | {f"tune-{i}": tune for i, tune in enumerate(topics.tunes)}
+        return save_arrays(
+            arrays_of(self, topics, self.regression, self.regression.scaler)
+            | {name: np.frombuffer(m.to_bytes(), np.uint8) for name, m in models.items() if m}
+        )
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> Self:
+        arrays = load_arrays(data)
+        topics = Topics(
+            arrays["columns"],
+            TopicModel.from_bytes(arrays["lda"].tobytes()) if "lda" in arrays else None,
+            [ProfileModel.from_bytes(a.tobytes()) for n, a in arrays.items() if "tune-" in n],
+        )
+        regression = build(Regression, arrays, scaler=build(Scaler, arrays))
+        return build(cls, arrays, topics=topics, regression=regression)

@@ -1,22 +1,20 @@
 """All that a service needs to predict: the model, its words, its errors and its archive."""
 
-import io
 from collections.abc import Iterable
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property
-from typing import Any, Self
+from typing import Self
 
 import numpy as np
 from numpy.typing import NDArray
 
 from models_core.engagement.archive import Archive
 from models_core.engagement.draft import Draft
-from models_core.engagement.features import Topics
-from models_core.engagement.model import EngagementModel, Regression, Scaler
+from models_core.engagement.model import EngagementModel
+from models_core.engagement.storage import arrays_of, build, load_arrays, save_arrays
 from models_core.engagement.targets import Floats, Outcomes
 from models_core.engagement.texts import Texts, read_texts
 from models_core.text.vocabulary import Vocabulary
-from models_core.topics.fitted import ProfileModel, TopicModel
 
 TOPIC_WORDS = 10
 
@@ -48,40 +46,19 @@ class Predictor:
         ]
 
     def to_files(self) -> dict[str, bytes]:
-        topics, regression = self.model.topics, self.model.regression
-        arrays = {
-            "is_content": self.is_content,
-            "margins": self.margins,
-            "rarity": self.model.rarity,
-            "cues": self.model.cues,
-            "topic_columns": topics.columns,
+        return {
+            "arrays.npz": save_arrays(arrays_of(self, self.archive, self.archive.outcomes)),
+            "model.npz": self.model.to_bytes(),
+            "words.txt": self.vocabulary.to_bytes(),
         }
-        for part in (regression, regression.scaler, self.archive, self.archive.outcomes):
-            values = {field.name: getattr(part, field.name) for field in fields(part)}
-            arrays |= {name: v for name, v in values.items() if isinstance(v, np.ndarray)}
-        file = io.BytesIO()
-        np.savez(file, allow_pickle=False, **arrays)
-        files = {"arrays.npz": file.getvalue(), "words.txt": self.vocabulary.to_bytes()}
-        if topics.lda:
-            files["lda.npz"] = topics.lda.to_bytes()
-        return files | {f"tune-{i}.npz": tune.to_bytes() for i, tune in enumerate(topics.tunes)}
 
     @classmethod
     def from_files(cls, files: dict[str, bytes]) -> Self:
-        arrays = dict(np.load(io.BytesIO(files["arrays.npz"]), allow_pickle=False))
-
-        def build(kind: Any, **parts: object) -> Any:
-            return kind(**{field.name: (arrays | parts)[field.name] for field in fields(kind)})
-
-        topics = Topics(
-            arrays["topic_columns"],
-            TopicModel.from_bytes(files["lda.npz"]) if "lda.npz" in files else None,
-            [ProfileModel.from_bytes(files[n]) for n in sorted(files) if n.startswith("tune-")],
-        )
-        regression = build(Regression, scaler=build(Scaler))
+        arrays = load_arrays(files["arrays.npz"])
         return build(
             cls,
+            arrays,
             vocabulary=Vocabulary.from_bytes(files["words.txt"]),
-            model=build(EngagementModel, topics=topics, regression=regression),
-            archive=build(Archive, outcomes=build(Outcomes)),
+            model=EngagementModel.from_bytes(files["model.npz"]),
+            archive=build(Archive, arrays, outcomes=build(Outcomes, arrays)),
         )

@@ -1,5 +1,8 @@
 """Fits LDA and TUNE to training articles."""
 
+from collections.abc import Sequence
+from typing import NamedTuple
+
 import numpy as np
 from numpy.typing import NDArray
 from scipy.sparse import csr_array
@@ -22,8 +25,11 @@ from models_core.topics.tune import Tune
 TOPIC_WORDS = 10_000
 WIDEST_SPREAD = 0.6
 # Topics are learnt from a sample of each article's words, which bounds the time.
-ARTICLE_TOKENS = 400
+ARTICLE_TOKENS = (40, 400)
 CORPUS_TOKENS = 800_000
+# Fewer topics than the corpus could fill are as well known from this many tokens each.
+TOPIC_TOKENS = 8000
+TOPIC_COUNTS = (5, 10, 20, 50)
 ALPHA = 0.3
 LDA_SWEEPS = 120
 TUNE_SWEEPS = 60
@@ -34,36 +40,54 @@ FEWEST_PROFILES = 15
 
 def topic_count(n_articles: int) -> int:
     """Which of the paper's sizes a corpus can fill."""
-    return (5, 10, 20, 50)[int(np.searchsorted([60, 300, 2000], n_articles, side="right"))]
+    return TOPIC_COUNTS[int(np.searchsorted([60, 300, 2000], n_articles, side="right"))]
+
+
+class FittedTopics(NamedTuple):
+    topics: Topics
+    groups: Groups
+    """The training articles' features."""
+    powers: Sequence[float]
+    """Of TUNE: the one that was chosen, or all while there was nothing to choose by."""
 
 
 def fit_topics(
-    texts: Texts, outcomes: Outcomes, is_content: NDArray[np.bool_], n_topics: int
-) -> tuple[Topics, Groups]:
-    """The topic models, and the training articles' features under them."""
+    texts: Texts,
+    outcomes: Outcomes,
+    is_content: NDArray[np.bool_],
+    n_topics: int,
+    powers: Sequence[float] = TUNE_POWERS,
+) -> FittedTopics:
     # A chain's luck depends on the order of its documents, which must not be that of an import.
     order = np.argsort(texts.fingerprints, kind="stable")
-    topics, groups = _fit_in_order(texts[order], outcomes[order], is_content, n_topics)
-    return topics, {name: group[np.argsort(order)] for name, group in groups.items()}
+    fitted = _fit_in_order(texts[order], outcomes[order], is_content, n_topics, powers)
+    return fitted._replace(groups={n: g[np.argsort(order)] for n, g in fitted.groups.items()})
 
 
 def _fit_in_order(
-    texts: Texts, outcomes: Outcomes, is_content: NDArray[np.bool_], n_topics: int
-) -> tuple[Topics, Groups]:
+    texts: Texts,
+    outcomes: Outcomes,
+    is_content: NDArray[np.bool_],
+    n_topics: int,
+    powers: Sequence[float],
+) -> FittedTopics:
     (content,) = np.nonzero(is_content)
     columns = content[_topic_columns(texts.counts[:, content])]
     if not len(columns):
-        return Topics(columns, None, []), {}
+        return FittedTopics(Topics(columns, None, []), {}, powers)
     counts = texts.counts[:, columns]
-    sample = _sample_tokens(counts, min(ARTICLE_TOKENS, CORPUS_TOKENS // len(texts)))
+    tokens = n_topics * TOPIC_TOKENS if n_topics < topic_count(len(texts)) else CORPUS_TOKENS
+    sample = _sample_tokens(counts, np.clip(tokens // len(texts), *ARTICLE_TOKENS))
     lda = LDA(n_topics, alpha=ALPHA, n_iter=LDA_SWEEPS).fit(sample).model_
     groups = {"lda": lda.transform(counts)}
     profiles, views = _profiles(outcomes)
     views = views * (sample.sum(axis=1) > 0)
     if np.count_nonzero(views) < FEWEST_PROFILES:
-        return Topics(columns, lda, []), groups
-    tunes, groups["tune"] = _cross_fit_tune(counts, sample, profiles, views, n_topics)
-    return Topics(columns, lda, tunes), groups
+        return FittedTopics(Topics(columns, lda, []), groups, powers)
+    tunes, groups["tune"], powers = _cross_fit_tune(
+        counts, sample, profiles, views, n_topics, powers
+    )
+    return FittedTopics(Topics(columns, lda, tunes), groups, powers)
 
 
 def _topic_columns(counts: csr_array) -> Rows:
@@ -96,8 +120,13 @@ def _profiles(outcomes: Outcomes) -> tuple[Floats, Floats]:
 
 
 def _cross_fit_tune(
-    counts: csr_array, sample: csr_array, profiles: Floats, views: Floats, n_topics: int
-) -> tuple[list[ProfileModel], Floats]:
+    counts: csr_array,
+    sample: csr_array,
+    profiles: Floats,
+    views: Floats,
+    n_topics: int,
+    powers: Sequence[float],
+) -> tuple[list[ProfileModel], Floats, Sequence[float]]:
     """Each article's profile, predicted by a TUNE that was fitted without it.
 
     TUNE's topics remember the profiles they were fitted to, so its predictions for those same
@@ -106,7 +135,6 @@ def _cross_fit_tune(
     parts = np.cumsum(views > 0) % TUNE_PARTS
     predicted = np.empty_like(profiles)
     tunes = []
-    powers: tuple[float, ...] = TUNE_POWERS
     for part in range(TUNE_PARTS):
         seen, unseen = np.flatnonzero((parts != part) & (views > 0)), np.flatnonzero(parts == part)
         trials = []
@@ -118,4 +146,4 @@ def _cross_fit_tune(
         _, power, model, predicted[unseen] = min(trials, key=lambda trial: trial[:2])
         tunes.append(model)
         powers = (power,)  # The first part chooses for all.
-    return tunes, predicted
+    return tunes, predicted, powers

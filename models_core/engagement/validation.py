@@ -12,6 +12,7 @@ from threadpoolctl import threadpool_limits
 
 from models_core.engagement.draft import IN_HEADLINE
 from models_core.engagement.fitting import fit_model
+from models_core.engagement.model import EngagementModel
 from models_core.engagement.targets import MIN_ARTICLES, Floats, Outcomes, Rows
 from models_core.engagement.texts import Texts
 from models_core.text.content_words import is_content_word
@@ -57,10 +58,11 @@ class Corpus:
         return [(np.flatnonzero(~own), np.flatnonzero(own)) for own in held_out]
 
 
-def predict_held_out(corpus: Corpus, split: Split) -> Floats:
+def predict_held_out(corpus: Corpus, split: Split) -> tuple[Floats, EngagementModel]:
+    """Also gives the model that made the predictions."""
     seen, unseen = split
     model, _ = fit_model(corpus.texts[seen], corpus.outcomes[seen], corpus.is_content)
-    return model.predict(corpus.texts[unseen])
+    return model.predict(corpus.texts[unseen]), model
 
 
 def run_fits(calls: Sequence[Any], progress: Progress | None) -> list[Any]:

@@ -29,6 +29,27 @@ def test_an_articles_own_readers_do_not_move_its_prediction(trained, load, run, 
     assert seen.json()["read_rate"]["mean"] > as_draft.json()["read_rate"]["mean"]
 
 
+def test_an_edited_article_is_predicted_anew_and_still_without_its_readers(
+    trained, load, run, client
+):
+    article = trained[0]
+
+    def read_rate_as(**edit):
+        content = {name: article[name] for name in ("title", "html")} | edit
+        client.put(f"/articles/{article['id']}", json=content).raise_for_status()
+        return predicted(client, article["id"])["read_rate"]["mean"]
+
+    before, longer = read_rate_as(), article["html"] * 3
+    assert read_rate_as(html=article["html"] + "<p>1</p>") == pytest.approx(before, abs=0.01)
+    assert read_rate_as(title="science1") != before
+    edited = read_rate_as(html=longer)
+    assert edited < before - 0.05
+    assert read_rate_as() == before
+    load([article | ALL_READ], ["history"])
+    run("train", "engagement", "--force")
+    assert read_rate_as(html=longer) == edited
+
+
 def test_a_new_article_is_predicted_once_its_text_is_known(trained, site, client):
     count(site, *(beacon(BOUNCE, id="new") for _ in range(40)))
     assert predicted(client, "new") is None

@@ -46,7 +46,7 @@ def fitted_predictions(rows):
 
 @pytest.fixture(scope="module")
 def predictor():
-    trained, _ = train(*corpus_of(simulate(200)))
+    trained = train(*corpus_of(simulate(200))).predictor
     return Predictor.from_files(trained.to_files())
 
 
@@ -74,9 +74,9 @@ def test_any_text_gets_shares_that_sum_to_one(predictor, title, words):
 def test_a_held_out_prediction_owes_nothing_to_the_articles_readers():
     _, corpus = corpus_of(simulate(60))
     split = corpus.splits()[0]
-    before = predict_held_out(corpus, split)
+    before, _ = predict_held_out(corpus, split)
     corpus.outcomes.values[split[1]] = [1, 0, 0, 0, 1, 0]
-    assert np.array_equal(predict_held_out(corpus, split), before)
+    assert np.array_equal(predict_held_out(corpus, split)[0], before)
 
 
 def test_the_order_of_the_articles_changes_no_prediction():
@@ -91,7 +91,7 @@ def test_noise_is_not_mistaken_for_a_signal():
         for row, other in zip(rows, others, strict=True)
     ]
     vocabulary, corpus = corpus_of(rows)
-    predictor, held_out = train(vocabulary, corpus)
+    predictor, held_out, _ = train(vocabulary, corpus)
     assert len(predictor.model.cues) == 0
     skill = scores.skill(held_out, corpus.outcomes)
     assert ((skill > -0.2) & (skill < 0)).all()
@@ -113,7 +113,7 @@ def read_rate_pearson(texts, rates):
     ]
     _, corpus = corpus_of(rows)
     seen, unseen = np.split(np.arange(len(rows)), 2)
-    predicted = predict_held_out(corpus, (seen, unseen))
+    predicted, _ = predict_held_out(corpus, (seen, unseen))
     return scores.pearson(predicted, corpus.outcomes.values[unseen])[READ_RATE]
 
 
@@ -168,7 +168,7 @@ def test_texts_with_no_word_in_common_are_predicted_from_their_length():
         }
         for n in range(10, 50)
     ]
-    predictor, held_out = train(*corpus_of(rows))
+    predictor, held_out, _ = train(*corpus_of(rows))
     assert scores.pearson(held_out, outcomes_of(rows).values)[BOUNCE] > 0.98
     assert Predictor.from_files(predictor.to_files()).topic_words == []
 
@@ -184,7 +184,7 @@ def test_a_site_whose_every_word_is_in_most_articles_still_has_topics():
         }
         for share in [0.1, 0.9] * 16
     ]
-    predictor, _ = train(*corpus_of(rows))
+    predictor = train(*corpus_of(rows)).predictor
     assert {topic[0][:4] for topic in predictor.topic_words if topic} == {"goal", "rain"}
 
 
