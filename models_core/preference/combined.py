@@ -21,6 +21,8 @@ PRIOR_READINGS = 5
 # For departures, habits, and position and quality. Habits vary less, so they need larger weights.
 PRIOR_VARIANCES = np.repeat([0.05, 0.3, 0.05], [len(BEHAVIOURS), len(BEHAVIOURS), 2])
 COVARIANCE_RIDGE = 0.1
+# Readings are worked on in blocks, so that the steps between need little memory.
+BLOCK = 16_384
 
 
 class Combined(BaseModel):
@@ -34,27 +36,30 @@ class Combined(BaseModel):
 
     @classmethod
     def fit(cls, readings: Floats, liked: Flags) -> "Combined":
-        values = evened(readings[:, BEHAVIOUR])
-        scale = Scale.of(values)
-        scores = scale(values)
-        covariance = scores.T @ scores / len(scores) + COVARIANCE_RIDGE * np.eye(len(BEHAVIOURS))
+        scale = Scale.of(evened(readings[:, BEHAVIOUR]))
+        scores = (scale(evened(readings[rows, BEHAVIOUR])) for rows in _blocks(readings))
+        covariance = sum(block.T @ block for block in scores) / len(readings)
+        covariance += COVARIANCE_RIDGE * np.eye(len(BEHAVIOURS))
         model = cls(
             behaviours=scale, context=Scale.of(_context(readings)), covariance=covariance.tolist()
         )
-        features = model._features(readings)
+        features = np.empty((len(readings), len(PRIOR_VARIANCES)))
+        for rows in _blocks(readings):
+            features[rows] = model._features(readings[rows])
         model.with_quality = fit_weights(features, liked, PRIOR_VARIANCES)
         model.without_quality = fit_weights(features[:, :-1], liked, PRIOR_VARIANCES[:-1])
         return model
 
     def like_probability(self, readings: Floats) -> Floats:
-        features = self._features(readings)
-        return probability(
-            np.where(
-                np.isnan(readings[:, QUALITY]),
+        odds = np.empty(len(readings))
+        for rows in _blocks(readings):
+            features = self._features(readings[rows])
+            odds[rows] = np.where(
+                np.isnan(readings[rows, QUALITY]),
                 log_odds(features[:, :-1], self.without_quality),
                 log_odds(features, self.with_quality),
             )
-        )
+        return probability(odds)
 
     def _features(self, readings: Floats) -> Floats:
         others = np.nan_to_num(readings[:, [OTHERS]])
@@ -77,6 +82,10 @@ class Combined(BaseModel):
             slopes = np.linalg.solve(covariance[known][:, known], covariance[known][:, missing])
             scores[np.ix_(rows, missing)] = scores[np.ix_(rows, known)] @ slopes
         return scores
+
+
+def _blocks(readings: Floats) -> list[slice]:
+    return [slice(start, start + BLOCK) for start in range(0, len(readings), BLOCK)]
 
 
 def _context(readings: Floats) -> Floats:

@@ -34,9 +34,16 @@ def fit_weights(features: Floats, outcomes: Flags, prior_variance: float | Float
     """Of a logistic regression with a normal prior on each weight; the intercept comes last."""
     from sklearn.linear_model import LogisticRegression
 
-    spread = np.sqrt(prior_variance)
-    model = LogisticRegression(solver="newton-cholesky").fit(features * spread, outcomes)
-    return [*(model.coef_[0] * spread).tolist(), float(model.intercept_[0])]
+    spread = np.broadcast_to(np.sqrt(prior_variance), features.shape[1])
+    # A column of zeros, such as habits where no reader is known, would only cost time and memory.
+    used = features.any(axis=0)
+    used[0] = True
+    stretched = features.compress(used, axis=1)
+    stretched *= spread[used]
+    model = LogisticRegression(solver="newton-cholesky").fit(stretched, outcomes)
+    weights = np.zeros(len(used))
+    weights[used] = model.coef_[0] * spread[used]
+    return [*weights.tolist(), float(model.intercept_[0])]
 
 
 def log_odds(features: Floats, weights: list[float]) -> Floats:

@@ -43,15 +43,18 @@ def reading_matrix(
     values = np.asarray(by_name(behaviours, BEHAVIOURS), float)
     if values.ndim != 2 or values.shape[1] != len(BEHAVIOURS):
         raise ValueError(f"behaviours needs the columns {', '.join(BEHAVIOURS)}")
-    groups = np.arange(len(values)) if readers is None else numbered(readers)
-    if groups.shape != (len(values),):
-        raise ValueError(f"readers needs a name for each of the {len(values)} readings")
     matrix = np.empty((len(values), WIDTH))
     matrix[:, BEHAVIOUR], matrix[:, POSITION], matrix[:, QUALITY] = values, position, quality
-    own = evened(values)
-    means, counts = (part[groups] for part in group_means(own, groups))
-    others = counts - ~np.isnan(own)
-    matrix[:, HABIT] = (means * counts - np.nan_to_num(own)) / np.where(others, others, np.nan)
+    if readers is None:
+        matrix[:, HABIT], matrix[:, OTHERS] = np.nan, 0
+        return matrix
+    groups = numbered(readers)
+    if groups.shape != (len(values),):
+        raise ValueError(f"readers needs a name for each of the {len(values)} readings")
+    for own, habit in zip(evened(values).T, matrix[:, HABIT].T, strict=True):
+        means, counts = (part[groups, 0] for part in group_means(own[:, None], groups))
+        others = counts - ~np.isnan(own)
+        habit[:] = (means * counts - np.nan_to_num(own)) / np.where(others, others, np.nan)
     matrix[:, OTHERS] = np.bincount(groups)[groups] - 1
     return matrix
 

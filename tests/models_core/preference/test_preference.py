@@ -30,6 +30,16 @@ def planted(seed, size=3000):
     return PreferenceModel.matrix(behaviours, 1, quality, readers), liked
 
 
+def test_the_size_of_a_block_changes_no_probability(monkeypatch):
+    random = np.random.default_rng(0)
+    behaviours = np.where(random.random((300, 6)) < 0.1, np.nan, random.lognormal(size=(300, 6)))
+    X = PreferenceModel.matrix(behaviours, readers=random.integers(40, size=300))
+    liked = behaviours[:, 1] > random.lognormal(size=300)
+    whole = PreferenceModel().fit(X, liked).predict_proba(X)
+    monkeypatch.setattr("models_core.preference.combined.BLOCK", 7)
+    assert np.allclose(PreferenceModel().fit(X, liked).predict_proba(X), whole)
+
+
 def test_the_combined_model_beats_the_papers_by_knowing_the_reader():
     X, y = planted(0)
     pb, pbq, combined = (
