@@ -31,7 +31,7 @@ if TYPE_CHECKING:
     from app.links.free_text import FreeText
 
 MOST_LINKS = 5000
-# The articles that a draft is held against besides those that the model knows, newest first.
+# The newest articles, which may have come or changed since training, or precede any.
 MOST_FRESH = 1000
 MOST_TITLES = 5000
 
@@ -60,7 +60,7 @@ def draft_links(conn: Connection, site: Site, draft: LinkDraft) -> DraftLinks:
         from models_core.links.candidates import Draft
 
         model = served.model.model
-        newest = newest_articles(conn, site, int(model.archive.profiles["key"][-1]), MOST_FRESH)
+        newest = newest_articles(conn, site, MOST_FRESH)
         fresh = served.model.fresh_profiles(conn, site, list((targets | newest).values()))
         [source] = model.archive.lexicon.profiles([text])
         source["section"] = source["section"] or model.archive.likely_section(source)
@@ -68,7 +68,7 @@ def draft_links(conn: Connection, site: Site, draft: LinkDraft) -> DraftLinks:
         proposals = model.suggester.suggest(Draft(source, free.codes, barred), draft.limit, fresh)
     else:
         shares = interest.shares_of(interest.first_links_first(len(text.places)))
-        newest = newest_articles(conn, site, 0, MOST_TITLES)
+        newest = newest_articles(conn, site, MOST_TITLES)
         titles = _titles(tuple((row.key, row.title) for row in newest.values() if row.title))
         barred += [row.key for row in newest.values() if row.title == draft.title]
         proposals = match_titles(titles, free.codes, barred, draft.limit)

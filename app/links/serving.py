@@ -8,7 +8,7 @@ import numpy as np
 
 from app.accounts.sites import Site
 from app.base.database import Connection
-from app.links.pages import load_pages
+from app.links.pages import load_pages, stamp_of
 from app.links.replies import LinkModelName
 from app.training import store
 from models_core.links.codes import find
@@ -26,18 +26,15 @@ MOST_REMEMBERED = 10_000
 @dataclass(frozen=True)
 class SiteModel:
     model: "LinkModel"
-    _profiles: dict[tuple[int, int, str | None], Any] = field(default_factory=dict)
+    _profiles: dict[tuple[int, int], Any] = field(default_factory=dict)
 
     def fresh_profiles(self, conn: Connection, site: Site, targets: Sequence[Any]) -> "Profiles":
         """Of those `find_articles` that are new or edited since training. Each is read once."""
         known = self.model.archive.profiles
         rows = find(known["key"], np.array([target.key for target in targets], np.int64))
-        revisions = np.where(rows >= 0, known["revision"][rows], -1).tolist()
-        wanted = sorted(
-            (target.key, target.revision, target.title)
-            for target, revision in zip(targets, revisions, strict=True)
-            if revision != target.revision
-        )
+        learnt = np.where(rows >= 0, known["stamp"][rows].astype(np.int64), -1).tolist()
+        names = ((target.key, stamp_of(target.revision, target.title)) for target in targets)
+        wanted = sorted(name for name, stamp in zip(names, learnt, strict=True) if name[1] != stamp)
         found = {name: self._profiles.get(name) for name in wanted}
         if missing := {name[0]: name for name, profile in found.items() if profile is None}:
             texts = list(map(read, load_pages(conn, site, list(missing), with_links=False)))
@@ -52,8 +49,7 @@ class SiteModel:
 Served = store.Served[SiteModel]
 
 ARTICLES = """SELECT id AS key, public_id AS id, url, title,
-                     (SELECT coalesce(revision, 0) FROM article_texts
-                      WHERE article_id = articles.id) AS revision
+                     (SELECT revision FROM article_texts WHERE article_id = articles.id)
               FROM articles WHERE merged_into IS NULL AND kind <> 'page'"""
 
 
@@ -66,9 +62,9 @@ def find_articles(conn: Connection, places: Sequence[Place]) -> dict[Place, Any]
     return {row.key: row for row in rows.fetchall()}
 
 
-def newest_articles(conn: Connection, site: Site, after: int, limit: int) -> dict[Place, Any]:
-    query = f"{ARTICLES} AND site_id = %s AND id > %s ORDER BY key DESC LIMIT %s"
-    rows = conn.execute(query, [site.id, after, limit], binary=True)
+def newest_articles(conn: Connection, site: Site, limit: int) -> dict[Place, Any]:
+    query = f"{ARTICLES} AND site_id = %s ORDER BY key DESC LIMIT %s"
+    rows = conn.execute(query, [site.id, limit], binary=True)
     return {row.key: row for row in rows.fetchall()}
 
 

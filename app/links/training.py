@@ -32,7 +32,7 @@ def train_links(conn: Connection, site: Site, progress: Progress = lambda *_: No
         pages_with_clicks=len(examples.pages),
         clicks=sum(int(page.clicks.sum()) for page in examples.pages),
         prior_clicks=round(model.ranker.prior_clicks, 1),
-        uses_topics=model.uses_topics,
+        uses_topics=model.topics is not None,
         uses_place_and_time=model.audience is not None,
     )
     version = store.publish(conn, site, KIND, model.to_files(), dict(learnt), in_service=True)

@@ -2,18 +2,19 @@
 
 from collections import defaultdict
 from collections.abc import Sequence
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 from pydantic import BaseModel, Field
 
 from models_core.intervals import Z_95
 from models_core.links import recovery
+from models_core.links.archive import Archive
 from models_core.links.audience import audience_gains, fit_audience
 from models_core.links.corpus import Corpus
 from models_core.links.examples import FOLDS, Examples, split
 from models_core.links.metrics import CUT_OFFS, cumulative_precision, ndcg, p_value
 from models_core.links.pages import Floats
-from models_core.links.tables import fit_describer
 from models_core.links.training import Progress
 from models_core.links.trials import (
     PAPER,
@@ -89,11 +90,12 @@ def evaluate(
         kept, held = split(examples.pages, fold)
         if not (held := [page for page in held if page.clicks.sum() >= least]):
             continue
-        describer = fit_describer(corpus, kept)
-        archive = describer.archive
-        for name, more in rank_held_out(corpus, describer, kept, held).items():
-            trials[name] += more
-        for method, counts in recovery.count_recovered(corpus, archive, kept, held).items():
+        archive = Archive.of(corpus, kept)
+        with ThreadPoolExecutor(1) as pool:
+            suggesting = pool.submit(recovery.count_recovered, corpus, archive, kept, held)
+            for name, more in rank_held_out(corpus, archive, kept, held).items():
+                trials[name] += more
+        for method, counts in suggesting.result().items():
             recovered[method] += counts
         gains.extend(audience_gains(corpus, archive, fit_audience(corpus, archive, kept), held))
 

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
+from scipy.sparse import csr_array
 
 from models_core.links.archive import Archive
 from models_core.links.codes import BREAK, Codes, find
@@ -28,7 +29,6 @@ MOST_SECTIONS = 16
 @dataclass(frozen=True)
 class Describer:
     archive: Archive
-    topics: TransitionModel
 
     def describe(
         self, text: Text, source: Any, targets: Profiles, counted: NDArray[np.bool_] | None = None
@@ -77,14 +77,6 @@ class Describer:
         tables = {name: np.column_stack(parts).astype(np.float32) for name, parts in groups.items()}
         return tables if linking.any() else as_draft(tables)
 
-    def topics_of(self, profiles: Profiles, pairs: NDArray[np.intp]) -> Features:
-        """For pairs of rows of `profiles`."""
-        counts = self.archive.lexicon.matrix(profiles, "counts")
-        source, destination, transition = self.topics.transform_pairs(counts, pairs)
-        overlap = np.sqrt(source * destination).sum(axis=1)
-        tables = destination, source, np.column_stack([transition, overlap])
-        return {name: table.astype(np.float32) for name, table in zip(TOPICS, tables, strict=True)}
-
     def _title_weights(self, source: Any, targets: Profiles) -> Floats:
         """How much each target is about the words of the source's title."""
         is_named = np.zeros(len(self.archive.lexicon.codes) + 1)
@@ -95,6 +87,14 @@ class Describer:
     def _sections(self) -> Codes:
         sections, pages = np.unique_counts(self.archive.profiles["section"])
         return sections[np.argsort(-pages, kind="stable")[:MOST_SECTIONS]]
+
+
+def topic_features(topics: TransitionModel, counts: csr_array, pairs: Rows) -> Features:
+    """The TOPICS, for pairs of rows of pages × words `counts`."""
+    source, destination, transition = topics.transform_pairs(counts, pairs)
+    overlap = np.sqrt(source * destination).sum(axis=1)
+    tables = destination, source, np.column_stack([transition, overlap])
+    return {name: table.astype(np.float32) for name, table in zip(TOPICS, tables, strict=True)}
 
 
 def as_table(features: Features, groups: Sequence[str]) -> Table:

@@ -10,7 +10,7 @@ import numpy as np
 
 from models_core.links.archive import Archive
 from models_core.links.audience import Audience
-from models_core.links.features import TOPICS, Describer
+from models_core.links.features import Describer, topic_features
 from models_core.links.forest import Forest
 from models_core.links.pages import Floats
 from models_core.links.phrases import Phrases
@@ -24,19 +24,17 @@ from models_core.topics.fitted import TransitionModel
 @dataclass(frozen=True)
 class LinkModel:
     describer: Describer
+    topics: TransitionModel | None
+    """None unless they helped on held-out pages."""
     ranker: Ranker
     suggester: Suggester
     audience: Audience | None
-    """None unless place and time helped on held-out pages."""
+    """Likewise for place and time."""
     reach: Floats
 
     @property
     def archive(self) -> Archive:
         return self.describer.archive
-
-    @property
-    def uses_topics(self) -> bool:
-        return not set(TOPICS).isdisjoint(self.ranker.groups)
 
     def predict(self, text: Text, source: Any, fresh: Profiles | None = None) -> Floats:
         """Each destination's share of the page's interest. `source` is the page's profile."""
@@ -45,9 +43,10 @@ class LinkModel:
             return np.ones(count)
         targets = self.archive.profiles_of(text.places, fresh)
         features = self.describer.describe(text, source, targets)
-        if self.uses_topics:
+        if self.topics:
             pairs = np.column_stack([np.full(count, count), np.arange(count)])
-            features |= self.describer.topics_of(np.append(targets, source), pairs)
+            counts = self.archive.lexicon.matrix(np.append(targets, source), "counts")
+            features |= topic_features(self.topics, counts, pairs)
         return self.ranker.predict(features, [count])[0]
 
     def for_audience(
@@ -79,11 +78,8 @@ class LinkModel:
             "prior_clicks": self.ranker.prior_clicks,
             "groups": self.ranker.groups,
         }
-        return {
-            "arrays.npz": file.getvalue(),
-            "topics.npz": self.describer.topics.to_bytes(),
-            "model.json": json.dumps(rest).encode(),
-        }
+        files = {"arrays.npz": file.getvalue(), "model.json": json.dumps(rest).encode()}
+        return files | ({"topics.npz": self.topics.to_bytes()} if self.topics else {})
 
     @classmethod
     def from_files(cls, files: dict[str, bytes]) -> Self:
@@ -96,7 +92,8 @@ class LinkModel:
             for name in arrays.keys() & {"ranking", "suggesting"}
         }
         return cls(
-            Describer(archive, TransitionModel.from_bytes(files["topics.npz"])),
+            Describer(archive),
+            TransitionModel.from_bytes(files["topics.npz"]) if "topics.npz" in files else None,
             Ranker(forests["ranking"], rest["groups"], rest["prior_clicks"]),
             Suggester(archive, Phrases(arrays["phrases"]), forests.get("suggesting")),
             rest["contexts"] and Audience(rest["contexts"], arrays["sections"], arrays["lifts"]),

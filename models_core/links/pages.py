@@ -33,7 +33,8 @@ class Page(NamedTuple):
     tags: Sequence[str] = ()
     day: float = np.nan
     """Of its publication, as an ordinal."""
-    revision: int = 0
+    stamp: int = 0
+    """It changes with the title or the text."""
 
 
 class History(NamedTuple):

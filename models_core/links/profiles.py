@@ -24,7 +24,7 @@ TITLE_WEIGHT = 2
 PROFILE = np.dtype(
     [
         ("key", "<i8"),
-        ("revision", "<i4"),
+        ("stamp", "<u4"),
         ("length", "<i4"),
         ("day", "<f4"),
         ("section", "<u4"),
@@ -57,7 +57,7 @@ class Lexicon:
     def profiles(self, texts: Sequence[Text]) -> Profiles:
         pages = [text.page for text in texts]
         profiles = blank_profiles(len(texts))
-        for field in ("key", "revision", "day"):
+        for field in ("key", "stamp", "day"):
             profiles[field] = [getattr(page, field) for page in pages]
         profiles["length"] = [np.count_nonzero(text.codes) for text in texts]
         profiles["title"] = padded(tokenize(page.title) for page in pages)

@@ -50,7 +50,7 @@ class Suggester:
         """`fresh` holds the pages that came or changed after training."""
         matches = self.phrases.match(draft.codes)
         if fresh is not None and len(fresh):
-            matches = matches.joined(self._match_fresh(draft, fresh))
+            matches = self._with_new_titles(matches, draft, fresh)
         if counted is None:
             counted = self.archive.profiles["key"] != draft.profile["key"]
         matches, table, odds = find_candidates(self.archive, draft, matches, counted, fresh)
@@ -62,8 +62,13 @@ class Suggester:
         is_named |= (entries["is_title"] > 0) & (entries["key"] > self.archive.profiles["key"][-1])
         return choose(matches, scores * (is_named | (scores >= LEAST_SCORE)), limit)
 
-    def _match_fresh(self, draft: Draft, fresh: Profiles) -> Matches:
-        lexicon = self.archive.lexicon
+    def _with_new_titles(self, known: Matches, draft: Draft, fresh: Profiles) -> Matches:
+        """A former title stops standing for its page, unless links have used those words."""
+        lexicon, learnt = self.archive.lexicon, self.archive.profiles_of(fresh["key"].tolist())
+        fresh = fresh[(fresh["title"] != learnt["title"]).any(axis=1)]
+        if not len(fresh):
+            return known
+        is_former = np.isin(known.entries["key"], fresh["key"]) & (known.entries["links"] == 0)
         matches = Phrases.of(title_parts(fresh, lexicon)).match(draft.codes)
         word_pages = len(self.archive.profiles) / np.exp(
             lexicon.rarity_of(draft.codes[matches.starts])
@@ -71,7 +76,7 @@ class Suggester:
         matches.entries["pages"] = np.where(
             matches.lengths == 1, word_pages, self.phrases.pages_with(matches.entries["hash"])
         )
-        return matches
+        return known.take(~is_former).joined(matches)
 
 
 def fit_suggester(

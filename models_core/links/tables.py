@@ -8,8 +8,9 @@ from scipy.sparse import csr_array
 from models_core.links.archive import Archive
 from models_core.links.corpus import Corpus
 from models_core.links.examples import Example
-from models_core.links.features import Describer, Features, as_draft
+from models_core.links.features import Describer, Features, as_draft, topic_features
 from models_core.links.profiles import blank_profiles
+from models_core.topics.fitted import TransitionModel
 from models_core.topics.transitions import JointTransitionTopics
 
 PAGE_TOKENS = 100
@@ -22,10 +23,9 @@ DRAFT_SHARE = 0.08
 PAGES_AT_ONCE = 1000
 
 
-def fit_describer(corpus: Corpus, examples: Sequence[Example]) -> Describer:
-    """It knows every page's text and links, and the clicks of `examples` alone."""
-    archive = Archive.of(corpus, examples)
-    counts = corpus.lexicon.matrix(np.append(corpus.profiles, blank_profiles(1)), "counts")
+def fit_topics(corpus: Corpus, archive: Archive, examples: Sequence[Example]) -> TransitionModel:
+    """From the transitions that readers made on `examples`."""
+    counts = _word_counts(corpus)
     pairs = _pairs(corpus, archive, examples)
     # A source with no known word gets a stand-in, so that any sample of pairs has some to fit.
     wordless = np.setdiff1d(pairs[:, 0], counts.nonzero()[0])
@@ -33,13 +33,12 @@ def fit_describer(corpus: Corpus, examples: Sequence[Example]) -> Describer:
     n_topics = int(np.clip(len(corpus.texts) // PAGES_PER_TOPIC, 2, 50))
     topics = JointTransitionTopics(n_topics, n_iter=SWEEPS, page_tokens=PAGE_TOKENS)
     clicks = np.concatenate([example.clicks / example.exposures for example in examples])
-    topics.fit(counts, pairs, clicks)
-    return Describer(archive, topics.model_)
+    return topics.fit(counts, pairs, clicks).model_
 
 
-def describe_pages(corpus: Corpus, describer: Describer, examples: Sequence[Example]) -> Features:
-    """A page whose clicks the describer knows sees only a random part of the others'."""
-    archive, random = describer.archive, np.random.default_rng(0)
+def describe_pages(corpus: Corpus, archive: Archive, examples: Sequence[Example]) -> Features:
+    """All but the topics. A page with clicks in the archive sees a random part of the others'."""
+    describer, random = Describer(archive), np.random.default_rng(0)
     is_learnt = np.bincount(archive.links["source"], archive.links["weight"], len(corpus.texts)) > 0
     pages = []
     for example in examples:
@@ -49,16 +48,24 @@ def describe_pages(corpus: Corpus, describer: Describer, examples: Sequence[Exam
         features = describer.describe(text, corpus.profiles[example.row], targets, counted)
         is_draft = is_learnt[example.row] and random.random() < DRAFT_SHARE
         pages.append(as_draft(features) if is_draft else features)
-    profiles = np.append(corpus.profiles, blank_profiles(1))
-    batches = [
-        describer.topics_of(profiles, _pairs(corpus, archive, examples[at : at + PAGES_AT_ONCE]))
-        for at in range(0, len(examples), PAGES_AT_ONCE)
-    ]
-    return _joined(pages) | _joined(batches)
+    return _joined(pages)
+
+
+def describe_topics(
+    corpus: Corpus, archive: Archive, topics: TransitionModel, examples: Sequence[Example]
+) -> Features:
+    counts = _word_counts(corpus)
+    batches = (examples[at : at + PAGES_AT_ONCE] for at in range(0, len(examples), PAGES_AT_ONCE))
+    return _joined([topic_features(topics, counts, _pairs(corpus, archive, b)) for b in batches])
+
+
+def _word_counts(corpus: Corpus) -> csr_array:
+    """With a last row for a page that has no text."""
+    return corpus.lexicon.matrix(np.append(corpus.profiles, blank_profiles(1)), "counts")
 
 
 def _pairs(corpus: Corpus, archive: Archive, examples: Sequence[Example]) -> np.ndarray:
-    """Rows of the corpus. The row after its last stands for a page with no text."""
+    """Rows of `_word_counts`."""
     places = [corpus.texts[example.row].places for example in examples]
     sources = np.repeat([example.row for example in examples], list(map(len, places)))
     nodes = np.concatenate([archive.nodes(own) for own in places])

@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 import numpy as np
 
+from models_core.links.archive import Archive
 from models_core.links.corpus import Corpus
 from models_core.links.examples import Example
-from models_core.links.features import GROUPS, WITHOUT_TOPICS, Describer, as_draft, as_table
+from models_core.links.features import GROUPS, WITHOUT_TOPICS, as_draft, as_table
 from models_core.links.interest import blend, first_links_first
 from models_core.links.naive_bayes import naive_bayes_scores
 from models_core.links.pages import Floats
-from models_core.links.tables import describe_pages
+from models_core.links.tables import describe_pages, describe_topics
 from models_core.links.training import fit_ranker, rehearse
-from models_core.links.trees import FITS_AT_ONCE, fit_trees, predict_pages
+from models_core.links.trees import fit_trees, predict_pages
 
+FITS_AT_ONCE = 2
 PAPER = "anchor+destination_topics+source_topics+transition_topics"
 PAPER_WITHOUT_TRANSITIONS = "anchor+destination_topics+source_topics"
 FEATURE_SETS = {
@@ -50,28 +52,33 @@ Trials = dict[tuple[str, str], list[Trial]]
 
 
 def rank_held_out(
-    corpus: Corpus, describer: Describer, kept: list[Example], held: list[Example]
+    corpus: Corpus, archive: Archive, kept: list[Example], held: list[Example]
 ) -> Trials:
     """The served ranker is fitted as training fits it; the others take its rounds, coarsely."""
-    known, tested = (describe_pages(corpus, describer, pages) for pages in (kept, held))
+    plan, topics = rehearse(corpus, kept)
+    known, tested = (
+        describe_pages(corpus, archive, pages) | describe_topics(corpus, archive, topics, pages)
+        for pages in (kept, held)
+    )
     sizes = [len(page.clicks) for page in held]
-    plan = rehearse(corpus, kept)
-    ranker = fit_ranker(known, kept, plan)
-    served = ranker.predict(tested, sizes)
-    rankings = {
-        ("served", ""): served,
-        ("served", "as_draft"): ranker.predict(as_draft(tested), sizes),
-        ("baselines", "random"): list(map(np.zeros, sizes)),
-        ("baselines", "first_links"): list(map(first_links_first, sizes)),
-    }
 
     def rank_by(groups: Sequence[str]) -> list[Floats]:
         trees = fit_trees(as_table(known, groups), kept, plan.rounds)
         return predict_pages(trees, as_table(tested, groups), sizes)
 
     with ThreadPoolExecutor(FITS_AT_ONCE) as pool:
-        names = [("feature_sets", name) for name in FEATURE_SETS]
-        rankings.update(zip(names, pool.map(rank_by, FEATURE_SETS.values()), strict=True))
+        fitting = pool.submit(fit_ranker, known, kept, plan)
+        # The widest sets come last, and would leave a thread idle.
+        by_set = {name: pool.submit(rank_by, FEATURE_SETS[name]) for name in reversed(FEATURE_SETS)}
+    ranker = fitting.result()
+    served = ranker.predict(tested, sizes)
+    rankings = {
+        ("served", ""): served,
+        ("served", "as_draft"): ranker.predict(as_draft(tested), sizes),
+        ("baselines", "random"): list(map(np.zeros, sizes)),
+        ("baselines", "first_links"): list(map(first_links_first, sizes)),
+        **{("feature_sets", name): by_set[name].result() for name in FEATURE_SETS},
+    }
     for group in GROUPS:
         scores = naive_bayes_scores(known[group], kept, tested[group])
         rankings["naive_bayes", group] = np.split(scores, np.cumsum(sizes)[:-1])

@@ -100,3 +100,15 @@ def test_an_article_added_after_training_is_a_target_at_once(trained):
     client.put("/articles/newer", json={"html": html})
     links = client.get("/articles/newer/links").json()["links"]
     assert {link["target"] for link in links} == {"new", *(f"s{n}" for n in stories[0].links)}
+
+
+def test_a_headline_that_changed_after_training_is_matched_as_it_is_now(trained):
+    client, stories = trained
+    record, draft = stories[7].record, {"text": "Ida Brandt said why he left the football."}
+
+    def suggested(title):
+        client.put(f"/articles/{record.id}", json={"title": title}).raise_for_status()
+        return {row["target"]: row["text"] for row in predict(client, **draft)["suggestions"]}
+
+    assert suggested("Ida Brandt")[record.id] == "Ida Brandt"
+    assert record.id not in suggested(record.title)

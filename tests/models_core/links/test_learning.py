@@ -6,12 +6,13 @@ from scipy.stats import spearmanr
 
 from app.articles.document import parse_draft
 from benchmarks.links_site import PARAGRAPHS, STAY, simulate_stories
+from models_core.links.archive import Archive
 from models_core.links.corpus import read_corpus
 from models_core.links.examples import find_examples
 from models_core.links.features import WITHOUT_TOPICS, as_table
 from models_core.links.model import LinkModel
 from models_core.links.pages import Anchor, History, Page
-from models_core.links.tables import describe_pages, fit_describer
+from models_core.links.tables import describe_pages, describe_topics
 from models_core.links.texts import read
 from models_core.links.training import train
 
@@ -64,7 +65,9 @@ def test_a_stored_model_serves_the_features_that_evaluation_tests(corpus, histor
     loaded = LinkModel.from_files(model.to_files())
     assert np.array_equal(predictions(loaded, corpus), predictions(model, corpus))
     cold = find_examples(corpus, {row + 1: histories[1] for row in COLD}).pages
-    features = describe_pages(corpus, model.describer, cold)
+    features = describe_pages(corpus, model.archive, cold)
+    if model.topics:
+        features |= describe_topics(corpus, model.archive, model.topics, cold)
     tested = model.ranker.predict(features, [PARAGRAPHS] * len(COLD))
     assert np.allclose(tested, predictions(loaded, corpus))
 
@@ -83,7 +86,7 @@ def test_a_drafts_section_is_that_of_the_pages_like_it(corpus, model):
 def test_a_pages_own_clicks_are_not_among_its_click_features(corpus, histories):
     def pull(histories):
         pages = find_examples(corpus, histories).pages
-        features = describe_pages(corpus, fit_describer(corpus, pages), pages[:1])
+        features = describe_pages(corpus, Archive.of(corpus, pages), pages[:1])
         return np.nan_to_num(as_table(features, WITHOUT_TOPICS))
 
     def changed(key):
