@@ -1,6 +1,7 @@
 """Settles articles' texts: the CMS's, else the readers' version, else the fetched page's body."""
 
 from collections.abc import Collection, Iterable, Mapping
+from contextlib import ExitStack
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -10,6 +11,7 @@ from app.articles.election import Version, elect, is_stub, share_among
 from app.articles.pages import PageText, load_pages, save_page
 from app.articles.revisions import NewText, current_revisions, texts_by_hash, write_texts
 from app.base.database import Connection
+from app.base.features import feature_modules
 from app.base.jobs import defer
 
 
@@ -113,7 +115,10 @@ def set_texts(
     texts: Mapping[int, NewText],
     current: Mapping[int, Any],
 ) -> None:
-    write_texts(conn, texts, current)
+    with ExitStack() as edits:
+        for module in feature_modules("edit") if current else ():
+            edits.enter_context(module.edit(conn, texts, current))
+        write_texts(conn, texts, current)
     for key, text in texts.items():
         state = states[key]
         state.source, state.version_id = text.source, text.version_id

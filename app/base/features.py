@@ -9,7 +9,7 @@ from typing import Literal
 
 import app
 
-Role = Literal["commands", "imports", "jobs", "merge", "routes", "tally"]
+Role = Literal["commands", "edit", "imports", "jobs", "merge", "routes", "tally"]
 
 
 @cache

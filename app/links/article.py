@@ -22,7 +22,6 @@ from models_core.links.pages import Anchor, Floats, History, Place, destinations
 from models_core.links.texts import read
 
 BEST_LINKS = 3
-VIEWS_TO_ADVISE = 20
 
 
 class Readership(BaseModel):
@@ -44,8 +43,9 @@ def article_links(
     links = stored_links(conn, site, [article.key])[article.key]
     clicks = load_clicks(conn, site, [article.key])[article.key]
     anchors = [link.anchor for link in links]
-    grouped = destinations(anchors) or _clicked_only(clicks)
-    reach = load_reach(conn, article)
+    reach = load_reach(conn, site, article)
+    # With corrections, the markup is known, and an edit has taken the links out.
+    grouped = destinations(anchors) if anchors or reach.corrections else _clicked_only(clicks)
     history, tracked = history_of(grouped, clicks, reach)
     targets = find_articles(conn, list(grouped))
 
@@ -66,9 +66,9 @@ def article_links(
         scores = interest.blend(predicted, history.clicks, exposures, interest.UNTRAINED_PRIOR)
 
     is_seen = bool(links and reach.views)
-    figures = dict(
-        zip(grouped, _figures(history, tracked, predicted, scores, is_seen), strict=True)
-    )
+    is_low = [all(x.paragraph in reach.seldom_reached for x in own) for own in grouped.values()]
+    rows = _figures(history, tracked, predicted, scores, is_low, is_seen)
+    figures = dict(zip(grouped, rows, strict=True))
     replies = [
         ArticleLink(target=id_of(targets, place), **wording, **figures[place])
         for place, wording in _wordings(site, links, list(grouped), targets)
@@ -87,10 +87,15 @@ def _clicked_only(clicks: Sequence[Clicks]) -> dict[Place, list[Anchor]]:
 
 
 def _figures(
-    history: History, tracked: Floats, predicted: Floats, scores: Floats, is_seen: bool
+    history: History,
+    tracked: Floats,
+    predicted: Floats,
+    scores: Floats,
+    is_low: list[bool],
+    is_seen: bool,
 ) -> list[dict[str, Any]]:
     is_best = (np.argsort(np.argsort(-scores)) < BEST_LINKS) & (scores * len(scores) > 1)
-    move_up = is_best & (2 * history.seen < history.views) & (history.views >= VIEWS_TO_ADVISE)
+    move_up = is_best & np.array(is_low, bool)
     columns = scores, predicted, history.clicks, tracked, history.seen, move_up
     return [
         {
@@ -99,9 +104,9 @@ def _figures(
             "clicks": clicks,
             "seen": seen if is_seen else None,
             "click_rate": own / seen if is_seen and seen else None,
-            "move_up": is_seen and is_low,
+            "move_up": should_move,
         }
-        for score, expected, clicks, own, seen, is_low in zip(
+        for score, expected, clicks, own, seen, should_move in zip(
             *(column.tolist() for column in columns), strict=True
         )
     ]
@@ -113,7 +118,7 @@ def _wordings(
     if links:
         return [
             (anchor.place, {"url": url, "text": anchor.text, "paragraph": anchor.paragraph})
-            for url, anchor in links
+            for url, _, anchor in links
         ]
     unknown = {"text": None, "paragraph": None}
     return [(place, unknown | {"url": _url(site, place, targets)}) for place in places]

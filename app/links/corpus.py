@@ -28,7 +28,7 @@ def load_corpus(conn: Connection, site: Site) -> tuple[Corpus, Examples]:
     clicked = _clicked_articles(conn, site)
     _require(len(clicked))
     keys = sorted(
-        {*clicked, *(row.key for row in newest_articles(conn, site, 0, MOST_ARTICLES).values())}
+        {*clicked, *(row.key for row in newest_articles(conn, site, MOST_ARTICLES).values())}
     )
     histories: dict[int, History] = {}
 
@@ -63,7 +63,7 @@ def _histories(conn: Connection, site: Site, pages: list[Page]) -> Iterator[tupl
     query = "SELECT DISTINCT article_id FROM article_sums WHERE article_id = ANY(%b::int[])"
     viewed = articles_by_key(conn, site, [row.article_id for row in conn.execute(query, [keys])])
     for page in pages:
-        reach = load_reach(conn, viewed[page.key]) if page.key in viewed else Reach()
+        reach = load_reach(conn, site, viewed[page.key]) if page.key in viewed else Reach()
         yield page.key, history_of(destinations(page.anchors), clicks[page.key], reach)[0]
 
 

@@ -1,7 +1,7 @@
 """What readers did with an article's links: which they saw, and which they clicked."""
 
-from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Container, Mapping, Sequence
 from typing import NamedTuple
 
 import numpy as np
@@ -9,12 +9,14 @@ import numpy as np
 from app.accounts.sites import Site
 from app.articles.catalogue import Article
 from app.base.database import Connection
-from app.links.places import find_targets
+from app.links.places import find_places, find_targets
 from app.pageviews.engagement import paragraph_figures
 from app.pageviews.sums import article_sums, with_merged
 from models_core.links.contexts import contexts
 from models_core.links.pages import Anchor, Floats, History, Place
 from models_core.reading.totals import Totals
+
+VIEWS_TO_ADVISE = 20
 
 
 class Clicks(NamedTuple):
@@ -28,6 +30,14 @@ class Reach(NamedTuple):
     views: int = 0
     paragraphs: Sequence[int] = ()
     """How many of the views had each on screen."""
+    seldom_reached: Container[int] = ()
+    corrections: Mapping[Place, int] = {}
+    """For the views from before a link came to its paragraph."""
+
+    def of(self, links: Sequence[Anchor]) -> int:
+        """The views that reached the most seen of their paragraphs."""
+        known = range(len(self.paragraphs))
+        return max((self.paragraphs[x.paragraph] for x in links if x.paragraph in known), default=0)
 
 
 def load_clicks(
@@ -53,7 +63,7 @@ def load_clicks(
     return found
 
 
-def load_reach(conn: Connection, article: Article) -> Reach:
+def load_reach(conn: Connection, site: Site, article: Article) -> Reach:
     """Paywalled views count too: they see the first links, and click them."""
     sums, paywalled = article_sums(conn, with_merged(conn, article.key), None, None)
     for version_id, packed in paywalled.items():
@@ -62,7 +72,22 @@ def load_reach(conn: Connection, article: Article) -> Reach:
         return Reach()
     views = Totals.unpack_scalars(totals for packed in sums.values() for totals in packed).views
     paragraphs = paragraph_figures(conn, article, sums)
-    return Reach(views, [round((p.reached or 0) * p.views) for p in paragraphs])
+    return Reach(
+        views,
+        [round((p.reached or 0) * p.views) for p in paragraphs],
+        {p.index for p in paragraphs if p.views >= VIEWS_TO_ADVISE and (p.reached or 0) < 0.5},
+        _corrections(conn, site, article),
+    )
+
+
+def _corrections(conn: Connection, site: Site, article: Article) -> Counter[Place]:
+    query = "SELECT alias, views FROM link_corrections WHERE article_id = %s"
+    rows = conn.execute(query, [article.key]).fetchall()
+    places = find_places(conn, site, (row.alias for row in rows)) if rows else {}
+    corrections: Counter[Place] = Counter()
+    for alias, views in rows:
+        corrections[places[alias]] += views
+    return corrections
 
 
 def history_of(
@@ -78,7 +103,9 @@ def history_of(
             tracked[column] += row.tracked
             for context in row.contexts:
                 by_context[context][column] += row.clicks
-    reached = dict(enumerate(reach.paragraphs))
-    seen = [max(reached.get(link.paragraph, 0) for link in links) for links in grouped.values()]
+    seen = [
+        min(reach.of(links) + reach.corrections.get(place, 0), reach.views)
+        for place, links in grouped.items()
+    ]
     # Whoever clicked a link saw it, though its paragraph may have been rewritten since.
     return History(total, np.maximum(seen, tracked), reach.views, dict(by_context)), tracked

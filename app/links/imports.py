@@ -2,9 +2,9 @@
 
 import re
 from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from datetime import datetime
-from typing import Annotated, NamedTuple
+from typing import Annotated, Any, NamedTuple
 
 from pydantic import AfterValidator, BaseModel, Field
 
@@ -22,6 +22,7 @@ from models_core.links.contexts import period_of
 MOST_CLICKS = 10**12
 # How analytics tools and proxies say that they do not know.
 NO_COUNTRY = {"(NOT SET)", "UNKNOWN", "N/A", "-", "XX", "ZZ", "T1"}
+NO_PAGE = re.compile(r"(mailto|tel|sms|javascript|whatsapp):|#(\D|$)", re.IGNORECASE)
 
 Key = tuple[str, str, datetime | None, str]
 
@@ -131,4 +132,13 @@ OTHER_HEADINGS = {
 }
 ALIASES = {heading: field for field, headings in OTHER_HEADINGS.items() for heading in headings}
 
-KINDS = [ImportKind("link-clicks", ClickRow, store_clicks, aliases=ALIASES)]
+
+def _leads_to_no_page(cells: Mapping[str, Any]) -> bool:
+    return bool(NO_PAGE.match(str(cells.get("target"))))
+
+
+KINDS = [
+    ImportKind(
+        "link-clicks", ClickRow, store_clicks, aliases=ALIASES, passes_over=_leads_to_no_page
+    )
+]

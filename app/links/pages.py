@@ -4,6 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from datetime import datetime
 from typing import NamedTuple
+from zlib import crc32
 
 from app.accounts.sites import Site
 from app.articles.catalogue import articles_by_key
@@ -17,6 +18,7 @@ BATCH = 500
 
 class StoredLink(NamedTuple):
     url: str
+    alias: str
     anchor: Anchor
 
 
@@ -31,7 +33,7 @@ def stored_links(conn: Connection, site: Site, keys: Sequence[int]) -> dict[int,
     places = find_places(conn, site, (row.alias for row in rows))
     links = defaultdict(list)
     for key, url, alias, *position in rows:
-        links[key].append(StoredLink(url, Anchor(places[alias], *position)))
+        links[key].append(StoredLink(url, alias, Anchor(places[alias], *position)))
     return links
 
 
@@ -42,6 +44,8 @@ def load_pages(
     for at in range(0, len(keys), BATCH):
         batch = keys[at : at + BATCH]
         articles = articles_by_key(conn, site, batch)
+        query = "SELECT article_id, revision FROM article_texts WHERE article_id = ANY(%b::int[])"
+        revisions = dict(conn.execute(query, [batch]).fetchall())
         texts = {text.key: text for text in stream_texts(conn, site, batch)}
         links = stored_links(conn, site, batch) if with_links else {}
         for article in filter(None, map(articles.get, batch)):
@@ -54,8 +58,12 @@ def load_pages(
                 article.section or "",
                 article.tags,
                 day_of(article.published),
-                text.revision if text else 0,
+                stamp_of(revisions.get(article.key), article.title),
             )
+
+
+def stamp_of(revision: int | None, title: str | None) -> int:
+    return crc32(f"{revision} {title}".encode())
 
 
 def day_of(moment: datetime | None) -> float:

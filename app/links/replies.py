@@ -27,7 +27,7 @@ class ArticleLink(ScoredLink):
     predicted: float = Field(description="The score without the article's own clicks.")
     clicks: int = Field(description="Views that clicked it, plus imported clicks.")
     seen: int | None = Field(
-        description="Views that had its paragraph on screen. Null without tracked views."
+        description="Views that had it on screen, by paragraph. Null without tracked views."
     )
     click_rate: float | None = Field(description="Tracked clicks over `seen`.")
     move_up: bool = Field(description="It is among the best, yet under half of the views see it.")

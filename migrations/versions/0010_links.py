@@ -30,4 +30,12 @@ def upgrade() -> None:
             country text NOT NULL
         );
         CREATE INDEX ON link_click_log (source_id);
+
+        -- Added to the views that reached a link's paragraph, for those from before an edit.
+        CREATE TABLE link_corrections (
+            views bigint NOT NULL,
+            article_id integer NOT NULL REFERENCES articles ON DELETE CASCADE,
+            alias text NOT NULL
+        );
+        CREATE INDEX ON link_corrections (article_id);
     """)

@@ -1,5 +1,7 @@
 """Clicks and sightings, from beacons and from imported logs, before any model is trained."""
 
+import re
+
 import pytest
 
 from app.accounts.sites import add_site
@@ -115,6 +117,33 @@ def test_two_links_to_one_page_are_seen_as_soon_as_either_is(client, site, links
     ]
 
 
+def test_a_link_counts_only_the_views_that_had_it_where_it_stood(client, site, links):
+    def edit(html):
+        client.put("/articles/a1", json={"html": html}).raise_for_status()
+        return {link["url"][-2:]: (link["seen"], link["move_up"]) for link in links()}
+
+    count(site, *(view(TOP) for _ in range(25)), *(view(WHOLE, "/a3") for _ in range(5)))
+    added = HTML.replace("Paragraph 0", '<a href="/a4">Paragraph</a> 0')
+    assert edit(added) == {
+        **{"a4": (0, False), "a2": (30, False), "rt": (30, False)},
+        **{"ry": (5, False), "dy": (5, True)},
+    }
+    moved = added.replace(LINKS[9], "the third story").replace(
+        "Paragraph 1", '<a href="/a3">Paragraph</a> 1'
+    )
+    assert edit(moved)["a3"] == (5, False)
+    count(site, view(TOP, "/a4"), view(TOP))
+    assert by_target(links(), "click_rate") == {"https://news.example/a4": 0.5, "a3": 5 / 7}
+    assert edit(re.sub("</?a[^>]*>", "", moved)) == {}
+
+
+def test_markup_that_is_learnt_late_loses_no_views(client, site, links):
+    count(site, view(TOP, "/a3", path="/a2"))
+    client.put("/articles/a2", json={"text": "\n".join(parse_draft(html=HTML).paragraphs)})
+    client.put("/articles/a2", json={"html": HTML})
+    assert by_target(links("a2"), "seen")["https://other.example/report"] == 1
+
+
 def test_a_later_row_replaces_the_earlier_whatever_names_its_articles(upload, links):
     first = "source,target,clicks\na1,a2,9\na1,a2,5\na1,a3,2\na1,https://other.example/report,4\n"
     upload(first)
@@ -135,6 +164,7 @@ def test_rows_without_a_count_are_single_clicks_and_add_to_tracked_ones(site, up
 
 def test_unknown_articles_are_created_but_not_other_sites_pages(client, upload):
     upload("source,target\nnew1,new2\nnew1,https://other.example/report\n")
+    upload("source,target\nnew1,mailto:a@b.example\nnew1,javascript:void(0)\nnew1,#top\n")
     listed = {article["id"] for article in client.get("/articles").json()["articles"]}
     assert listed == {"a1", "a2", "a3", "new1", "new2"}
 
