@@ -19,6 +19,9 @@ from models_core.intervals import wilson_interval
 MIN_LIFT = 1.1
 MAX_SHARE_OF_USUAL = 0.9
 MOST_SHOWN = 200
+# Intervals on fewer promise too much: one click on a teaser that was seen once clears any rate.
+MIN_CLICKS = 5
+MIN_IMPRESSIONS = 20
 
 
 class _Teasers(NamedTuple):
@@ -43,7 +46,8 @@ class Headline(BaseModel):
 class Headlines(BaseModel):
     headlines: list[Headline]
     all: list[Headline] = Field(
-        description=f"For comparison, the {MOST_SHOWN} most shown that have views, listed or not."
+        description=f"For comparison, the {MOST_SHOWN} most shown that have views and "
+        f"{MIN_IMPRESSIONS} impressions, listed or not."
     )
     articles_with_teasers: int
     since: date | None = Field(description="The first day, if earlier ones were left out.")
@@ -64,7 +68,8 @@ def overpromising_headlines(conn: Connection, site: Site, query: PagedQuery) -> 
     flagged = np.array(list(filter(scores.get, scores)), int)
     listed, following = query.page_of(np.array([-scores[key] for key in flagged]), flagged)
     page = flagged[listed].tolist()
-    most_shown = sorted(scores, key=lambda key: -teasers[key].shown)[:MOST_SHOWN]
+    comparable = (key for key in scores if scores[key] or teasers[key].shown >= MIN_IMPRESSIONS)
+    most_shown = sorted(comparable, key=lambda key: -teasers[key].shown)[:MOST_SHOWN]
     articles = articles_by_key(conn, site, [*page, *most_shown])
     overall = cells.clicks.sum() / max(cells.impressions.sum(), 1)
 
@@ -95,7 +100,7 @@ def overpromising_headlines(conn: Connection, site: Site, query: PagedQuery) -> 
 def _score(teasers: _Teasers, rates: UsualRates) -> float:
     shown, clicks, expected = teasers
     read, usual = rates.read_rate, rates.usual_read_rate
-    if clicks <= MIN_LIFT * expected or read >= MAX_SHARE_OF_USUAL * usual:
+    if clicks < MIN_CLICKS or clicks <= MIN_LIFT * expected or read >= MAX_SHARE_OF_USUAL * usual:
         return 0
     lift = _bounds(clicks, shown)[0] * shown / expected
     shortfall = usual - _bounds(read * rates.views, rates.views)[1]

@@ -109,6 +109,8 @@ def test_only_the_headline_that_draws_clicks_and_loses_readers_is_listed(site, g
         return [(f"/{name}", at, 1500, view < n) for at, (name, n) in enumerate(clicks.items(), 1)]
 
     count(site, *(front(*teasers(view)) for view in range(200)))
+    # One click on a teaser that was seen once is no evidence, however badly the story is read.
+    count(site, front(("/fluke", 14, 1500, 1)), *(story("fluke", BOUNCE) for _ in range(10)))
     count(
         site,
         *(
@@ -122,7 +124,7 @@ def test_only_the_headline_that_draws_clicks_and_loses_readers_is_listed(site, g
     assert (len(found["all"]), [other for other in found["all"] if other["score"]]) == (8, [row])
     assert (row["article"]["id"], row["clicks"], row["read_rate"]) == ("bait", 45, 0.1)
     assert row["expected_clicks"] < 25
-    assert row["usual_read_rate"] == pytest.approx(0.55, abs=0.02)
+    assert row["usual_read_rate"] == pytest.approx(132 / 250, abs=0.02)
 
 
 def test_a_merge_keeps_teasers_labels_and_readings(site, get, upload, feedback):
