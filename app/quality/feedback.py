@@ -2,10 +2,10 @@
 
 import re
 from collections.abc import Iterator, Mapping
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
-from uuid import UUID
 
 import numpy as np
 
@@ -52,6 +52,8 @@ class _Source:
     """SQL that ends in a condition on the readings `r`."""
     wanted: str
     day: date | None = None
+    joined: str = ""
+    """What `wanted` reads besides `r`."""
 
 
 def feedback_table(conn: Connection, site: Site, since: str | None = None) -> tuple[Table, str]:
@@ -78,17 +80,26 @@ def feedback_table(conn: Connection, site: Site, since: str | None = None) -> tu
         f"{dated} >= %(start)s" if start else "true",
     )
     # A view is written when it ends, so this holds all that began since, and those still open then.
-    changed = "r.written_at >= %(start)s" if start else "true"
+    changed, joined = "r.written_at >= %(start)s" if start else "true", ""
     if start and is_cursor:
-        changed = "greatest(r.written_at, click.written_at) >= %(start)s"
-    tracked = [_Source(VIEWS, changed, day) for day in days]
+        changed, joined = "greatest(r.written_at, click.written_at) >= %(start)s", CLICK
+    tracked = [_Source(VIEWS, changed, day, joined) for day in days]
     served, known = served_models(conn, site), qualities(conn, site)
+
+    fetched = (
+        (_fetch(source, values | {"ids": ids}), wanted)
+        for source in [imported, *tracked]
+        for ids, wanted in _batches(source, values)
+    )
 
     def rows() -> Iterator[list[Any]]:
         last: list[Any] = []
-        for source in [imported, *tracked]:
-            for ids, wanted in _batches(source, values):
-                for row in _rows(source, values | {"ids": ids}, wanted, served, known):
+        # PostgreSQL works on the next batch while this one is written.
+        with ThreadPoolExecutor(1) as pool:
+            coming = pool.submit(next, fetched, None)
+            while batch := coming.result():
+                coming = pool.submit(next, fetched, None)
+                for row in _rows(*batch, served, known):
                     if last:
                         yield last
                     last = row
@@ -125,7 +136,7 @@ def _changes(conn: Connection, values: Mapping[str, Any]) -> tuple[list[date], d
     return sorted({row.day for row in rows if row.day}), max(times, default=None)
 
 
-def _batches(source: _Source, values: Mapping[str, Any]) -> Iterator[tuple[list[UUID], set[bytes]]]:
+def _batches(source: _Source, values: Mapping[str, Any]) -> Iterator[tuple[str, set[bytes]]]:
     """Ids of whole readers, whose habits the model needs, and which of those to write."""
     with transaction() as conn:
         [(packed,)] = fetch_joined(
@@ -133,7 +144,7 @@ def _batches(source: _Source, values: Mapping[str, Any]) -> Iterator[tuple[list[
             f"""SELECT coalesce(string_agg(uuid_send(r.id)
                        || int8send(coalesce(r.reader, uuid_hash_extended(r.id, 0)))
                        || boolsend({source.wanted}), ''), '')
-                FROM {source.rows} AS r {CLICK}
+                FROM {source.rows} AS r {source.joined}
                 WHERE r.site_id = %(site)s {"AND r.day = %(day)s" if source.day else ""}""",
             {**values, "day": source.day},
         )
@@ -143,30 +154,32 @@ def _batches(source: _Source, values: Mapping[str, Any]) -> Iterator[tuple[list[
     readers = index["reader"].astype(np.int64)
     starts = np.unique(readers.searchsorted(readers[::BATCH_READINGS]))
     for batch in np.split(index, starts[1:]) if len(index) else ():
-        ids = [UUID(bytes=raw) for raw in batch["id"].tolist()]
+        ids = "{" + batch["id"].tobytes().hex(",", 16) + "}"
         yield ids, set(batch["id"][batch["wanted"]].tolist())
 
 
-def _rows(
-    source: _Source,
-    values: Mapping[str, Any],
-    wanted: set[bytes],
-    served: Served[Models] | None,
-    known: Mapping[int, bool],
-) -> Iterator[list[Any]]:
+def _fetch(source: _Source, values: Mapping[str, Any]) -> list[tuple[Any, ...]]:
     with transaction() as conn:
-        found = fetch_joined(
+        return fetch_joined(
             conn,
             f"""SELECT uuid_send(r.id), coalesce(r.reader_id, lpad(to_hex(r.reader), 16, '0')),
                        (SELECT kept.public_id FROM articles own JOIN articles kept
                         ON kept.id = coalesce(own.merged_into, own.id) WHERE own.id = r.article_id),
                        r.time, r.imported, r.paywalled, r.list, r.topic, {NUMBERS}
                 FROM {source.rows} AS r {CLICK}
-                WHERE r.id = ANY(%(ids)b) AND r.site_id + 0 = %(site)s
+                WHERE r.id = ANY(%(ids)s::uuid[]) AND r.site_id + 0 = %(site)s
                       {"AND r.day = %(day)s" if source.day else ""}
                 ORDER BY r.time, r.id""",
             {**values, "day": source.day},
         )
+
+
+def _rows(
+    found: list[tuple[Any, ...]],
+    wanted: set[bytes],
+    served: Served[Models] | None,
+    known: Mapping[int, bool],
+) -> Iterator[list[Any]]:
     first = -len(NUMBER_NAMES)
     places = [first + NUMBER_NAMES.index(name) for name in _FIGURES]
     # A paywalled view says nothing of the article, so it gets no probability.
