@@ -133,18 +133,25 @@ def _sampled_beacons(
     conn: Connection, values: dict[str, Any], keys: list[int]
 ) -> dict[int, list[Beacon]]:
     each = min(SAMPLE_VIEWS_OF_ARTICLE, SAMPLE_VIEWS // max(len(keys), 1))
-    rows = conn.execute(
-        f"""SELECT key, beacon FROM open_views JOIN (
+    sampled = conn.execute(
+        f"""SELECT view, key FROM (
                 SELECT view, {_ARTICLE} AS key,
                        row_number() OVER (PARTITION BY {_ARTICLE} ORDER BY view) AS place
-                {_OPEN} AND {_ARTICLE} = ANY(%(keys)s)) AS ranked USING (view)
-            WHERE site_id = %(site)s AND place <= %(each)s""",
+                {_OPEN} AND {_ARTICLE} = ANY(%(keys)s)) AS ranked
+            WHERE place <= %(each)s""",
         values | {"keys": keys, "each": each},
         binary=True,
     )
+    key_of = dict(sampled.fetchall())
+    # No join: after a lull PostgreSQL takes the table for empty, and would compare every pair.
+    rows = conn.execute(
+        "SELECT view, beacon FROM open_views WHERE view = ANY(%b::uuid[]) AND site_id = %s",
+        [list(key_of), values["site"]],
+        binary=True,
+    )
     beacons: dict[int, list[Beacon]] = defaultdict(list)
-    for key, body in rows:
-        beacons[key].append(parse_beacon(body))
+    for view, body in rows:
+        beacons[key_of[view]].append(parse_beacon(body))
     return beacons
 
 
