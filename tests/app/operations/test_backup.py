@@ -12,6 +12,7 @@ from app.accounts.sites import add_site, list_sites
 from app.articles.store import store_articles
 from app.base.database import connect, one, transaction
 from app.base.errors import BadInput, Conflict
+from app.base.logs import configure_logs
 from app.base.schema import current_revision, known_revisions, migrate
 from app.links.training import train_links
 from app.operations.archive import MANIFEST
@@ -268,9 +269,9 @@ def test_every_table_that_migrations_and_views_create_is_ours(conn, site, read):
     assert other_tables(conn) == []
 
 
-def test_a_table_that_is_left_out_is_named(conn, command, file, capsys):
+def test_a_table_that_is_left_out_is_named(conn, file, capsys):
     conn.execute("CREATE TABLE notes ()")
-    command("site", "list")
+    configure_logs()
     back_up(file)
     assert "notes" in capsys.readouterr().err
 
