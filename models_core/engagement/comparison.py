@@ -72,6 +72,8 @@ def _predict_by_feature_set(corpus: Corpus, split: Split) -> dict[str, Floats]:
         training, held_out = by_count[count]
         if not {*training.groups, "words"}.issuperset(groups):
             return np.full((len(unseen), len(TARGETS)), np.nan)
+        if "words" not in groups:
+            training, held_out = (Features(f.groups, f.words[:, :0]) for f in by_count[count])
         # A row shows what its features are worth, so it may not leave them out.
         choices: Choices = {name: [s for s in SCALES[name] if s] for name in ("length", *groups)}
         return fit_regression(training, outcomes, choices).predict(held_out)

@@ -72,10 +72,10 @@ def fit_regression(features: Features, outcomes: Outcomes, choices: Choices) -> 
     word_slopes = np.zeros((features.words.shape[1], len(TARGETS)))
 
     # Targets that rest on the same views share the costly part of the choice.
-    patterns, pattern_of = np.unique(weights, axis=1, return_inverse=True)
-    for pattern, weight in enumerate(patterns.T):
+    alike = (weights.T[:, None] == weights.T).all(axis=2)
+    for targets in map(np.flatnonzero, np.unique(alike, axis=0)):
+        weight = weights[:, targets[0]]
         (rows,) = np.nonzero(weight)
-        (targets,) = np.nonzero(pattern_of == pattern)
         if len(rows) < 3:
             continue
         root = np.sqrt(weight[rows] / weight[rows].mean())

@@ -36,7 +36,7 @@ def fit_weights(features: Floats, outcomes: Flags, prior_variance: float | Float
 
     spread = np.broadcast_to(np.sqrt(prior_variance), features.shape[1])
     # A column of zeros, such as habits where no reader is known, would only cost time and memory.
-    used = features.any(axis=0)
+    used = np.asarray(features.any(axis=0))
     used[0] = True
     stretched = features.compress(used, axis=1)
     stretched *= spread[used]
