@@ -16,7 +16,8 @@ from threadpoolctl import threadpool_limits
 
 from app.base.errors import Unavailable
 
-WAIT_SECONDS = 10
+CONNECT_SECONDS = 10
+WORKER_SECONDS = 10
 
 
 class DaskBackend(ParallelBackendBase):
@@ -45,12 +46,12 @@ class DaskBackend(ParallelBackendBase):
 @contextmanager
 def connect(address: str) -> Iterator[DaskBackend]:
     try:
-        client: Any = Client(address, timeout=WAIT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
+        client: Any = Client(address, timeout=CONNECT_SECONDS, set_as_default=False)  # type: ignore[no-untyped-call]
     except (OSError, ValueError) as error:
         raise Unavailable(f"The Dask scheduler at {address} cannot be reached: {error}") from None
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}):
         try:
-            client.wait_for_workers(1, WAIT_SECONDS)
+            client.wait_for_workers(1, WORKER_SECONDS)
         except TimeoutError:
             raise Unavailable(f"The Dask scheduler at {address} has no worker.") from None
         yield DaskBackend(client)

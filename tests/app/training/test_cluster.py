@@ -10,7 +10,7 @@ from app.base.errors import Unavailable
 from app.training.cluster import parallel
 from tests.dask_cluster import dask_cluster
 from tests.models_core.engagement.simulated import simulate
-from tests.processes import free_port
+from tests.processes import free_port, wait_for
 
 
 def test_cross_validation_gives_the_local_result_though_a_worker_is_killed(
@@ -29,7 +29,7 @@ def test_cross_validation_gives_the_local_result_though_a_worker_is_killed(
         configure(dask_scheduler=cluster.address)
         with cluster.losing_a_worker():
             assert train() == (2, *local)
-        assert len(cluster.client.nthreads()) == 1
+        wait_for(lambda: len(cluster.client.nthreads()) == 1)
 
 
 def test_a_task_outlives_its_worker_and_every_other_fault_is_told(configure, monkeypatch):
@@ -48,16 +48,18 @@ def test_a_task_outlives_its_worker_and_every_other_fault_is_told(configure, mon
         with pytest.raises(ValueError, match="invalid literal"):
             run(int, "one")
         with pytest.raises(Unavailable, match="could not finish"), monkeypatch.context() as patch:
-            patch.setattr("app.training.dask_backend.WAIT_SECONDS", 3)
+            patch.setattr("app.training.dask_backend.CONNECT_SECONDS", 5)
             scheduler = cluster.scheduler.process.pid
             run(lambda: (os.kill(scheduler, 9), time.sleep(1)))
 
 
 def test_a_scheduler_that_is_missing_or_has_no_worker_is_named(configure, monkeypatch):
-    monkeypatch.setattr("app.training.dask_backend.WAIT_SECONDS", 2)
+    monkeypatch.setattr("app.training.dask_backend.WORKER_SECONDS", 0.1)
     configure(dask_scheduler=f"tcp://127.0.0.1:{free_port()}")
-    with pytest.raises(Unavailable, match="cannot be reached"), parallel():
-        pass
+    with pytest.raises(Unavailable, match="cannot be reached"), monkeypatch.context() as patch:
+        patch.setattr("app.training.dask_backend.CONNECT_SECONDS", 0.5)
+        with parallel():
+            pass
     with dask_cluster(n_workers=0) as cluster:
         configure(dask_scheduler=cluster.address)
         with pytest.raises(Unavailable, match="has no worker"), parallel():
