@@ -14,11 +14,11 @@ const STATIC = join(import.meta.dirname, "../app/collect/static");
 
 // Properties of our own objects that never meet the DOM or a beacon. All bundles shorten them alike.
 // Add new ones at the end: after an upgrade, a cached rg.js meets the new extras.
-const PRIVATE = `element found time linked trail passages blocks first inputAt plain fields lulls
-  live mark ms box last settings offset send slots surveyed isSummary routed hooks root flags flush
-  fate look toggles fold refresh due text parts current`.split(/\s+/);
-// Lower case only, common letters first: longer than terser's names, but smaller gzipped.
-const LETTERS = "eoatirnuscmpldvfxbkhwgyqjz";
+const PRIVATE = `element found time last text plain linked first trail live passages ms fields
+  isSummary current inputAt refresh hooks toggles blocks parts settings due surveyed mark
+  language box routed fate look flush send lulls fold slots offset root flags`.split(/\s+/);
+// Lower case only: longer than terser's names, but smaller gzipped. This order packs best.
+const LETTERS = "etsoialnrdmugfzchxybwjpqkv";
 const shortName = (index) =>
   LETTERS[index % LETTERS.length] +
   (index < LETTERS.length ? "" : shortName(Math.floor(index / LETTERS.length) - 1));

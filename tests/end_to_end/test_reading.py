@@ -50,7 +50,7 @@ def test_any_way_of_leaving_ends_the_view(service, publish, new_reader, news, wa
     {
         "blank page": lambda: reader.page.goto("about:blank"),
         "link": lambda: reader.page.evaluate("document.links[0].click()"),
-        "closing": reader.page.close,
+        "closing": reader.close_tab,
         "hiding": reader.hide,
     }[way]()
     assert engagement(service, url)["dwell_seconds"]["mean"] == 4

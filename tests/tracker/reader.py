@@ -22,6 +22,12 @@ REAL_FRAME = """{
   window.realFrame = () => new Promise(request);
   document.addEventListener("load", event => { event.target.done = true }, true);
 }"""
+# `replies()` waits for every request so far, which a fake clock would else outrun.
+REPLIES = """{
+  const send = fetch, sent = [];
+  window.fetch = (...request) => sent[sent.push(send(...request)) - 1];
+  window.replies = () => Promise.allSettled(sent);
+}"""
 # `harm` lists what the tracker must never cause.
 WATCH = """
 window.harm = [];
@@ -53,7 +59,7 @@ class Reader:
     def __init__(self, browser: Browser, *, fake_clock=True, **options):
         defaults = {"viewport": VIEWPORT, "user_agent": BROWSER}
         self.context = browser.new_context(**defaults | options)
-        self.context.add_init_script(REAL_FRAME + WATCH)
+        self.context.add_init_script(REAL_FRAME + REPLIES + WATCH)
         if fake_clock:
             self.context.clock.install(time=1_800_000_000)
             self.context.clock.pause_at(1_800_003_600)
@@ -107,6 +113,11 @@ class Reader:
     def leave(self):
         """Within the site, which spares the browser a new process."""
         self.page.goto(urljoin(self.page.url, ELSEWHERE))
+
+    def close_tab(self):
+        # A second tab keeps the process, which a busy machine may kill before its last event.
+        self.run(f"open('{ELSEWHERE}')")
+        self.page.close()
 
     def start_afresh(self):
         """Undo what a test did to the tab, and return the script errors that it met."""

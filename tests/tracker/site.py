@@ -26,6 +26,8 @@ def wait_until(condition: Callable, seconds: float = 20):
 class Site(ThreadingHTTPServer):
     """Serves the pages given to `add` and the built tracker, and records beacons."""
 
+    request_queue_size = 64  # Under a fake clock, beacons come in bursts.
+
     def __init__(self):
         super().__init__(("127.0.0.1", 0), Handler)
         self.origin = f"http://localhost:{self.server_port}"
@@ -52,6 +54,9 @@ class Site(ThreadingHTTPServer):
             if beacon["seq"] >= latest.get(beacon["view"], beacon)["seq"]:
                 latest[beacon["view"]] = beacon
         return list(latest.values())
+
+    def first_view(self):
+        return wait_until(self.views)[0]
 
     def ended(self, count=1):
         """Wait until `count` views have ended, and return every view."""

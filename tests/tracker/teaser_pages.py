@@ -19,6 +19,7 @@ SHAPES = {
     "</div><div>{summary}</div></div>",
     "read more": '<article class="item"><h2>{title}</h2><p>{summary}</p>'
     '<a href="{url}">Read more</a></article>',
+    "laid over": '<div class="item"><h3>{title}</h3><p>{summary}</p><a href="{url}"></a></div>',
     "list": '<li class="item"><a href="{url}">{title}</a></li>',
 }
 STYLE = "<style>.item { display: block; height: 200px; overflow: hidden } nav { height: 0 }</style>"

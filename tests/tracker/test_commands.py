@@ -48,7 +48,7 @@ def test_nothing_is_sent_before_consent_or_after_its_withdrawal(reader, news, vi
     reader.run("readgauge('consent', false)")
     reader.wait(20)
     reader.hide()
-    reader.run("await fetch('/rg.js')")
+    reader.run("await replies()")
     assert len(news.attempts) == 1
 
 

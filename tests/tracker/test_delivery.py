@@ -12,9 +12,10 @@ from tests.tracker.site import STATIC, Site, wait_until
 
 def pass_time(reader, seconds):
     """Second by second, so that each reply is in before the next tick."""
+    reader.run("await replies()")
     for _ in range(seconds):
         reader.wait(1)
-        reader.run("")
+        reader.run("await replies()")
 
 
 @pytest.mark.parametrize("status", [429, 503])
@@ -24,7 +25,8 @@ def test_it_backs_off_and_resends(reader, news, visit, status):
     pass_time(reader, 40)
     assert 2 <= len(news.attempts) <= 6
     reader.hide()
-    wait_until(lambda: b'"end":1' in news.attempts[-1])
+    reader.run("await replies()")
+    assert b'"end":1' in news.attempts[-1]
     news.status = 204
     wait_until(lambda: reader.wait(10) or news.beacons)
     assert measured(news.ended()[0]).dwell == 40
@@ -46,7 +48,7 @@ def test_heartbeats_that_hang_leave_room_for_the_end(reader, news, visit):
     )
     reader.stay(300)
     reader.hide()
-    wait_until(lambda: reader.page.wait_for_timeout(20) or news.views()[0].get("end"))
+    wait_until(lambda: reader.page.wait_for_timeout(20) or news.first_view().get("end"))
 
 
 def test_a_refused_beacon_is_not_sent_again(reader, news, visit):

@@ -5,6 +5,8 @@ import zlib
 import pytest
 
 from tests.tracker import pages
+from tests.tracker.publisher_pages import ARTICLES, CARD, LISTS, cards, filler, page
+from tests.tracker.real_pages import texts_seen, word_f1
 from tests.tracker.teaser_pages import FOOTER, MENU, SHAPES, SUMMARY, front_page, teasers
 
 TITLE = "<h1>The harbour report</h1>"
@@ -147,6 +149,39 @@ def test_a_paywall_stub_among_teasers_is_an_article(view_of, tag):
     stub = f"<{tag}>{title}<div>{marked_up(TEN[:2])}</div></{tag}>"
     view = view_of(front_page(f"{stub}<section>{teasers(range(12))}</section>"))
     assert (view["kind"], view["hashes"]) == ("article", hashes_of(TEN[:2]))
+
+
+@pytest.mark.parametrize("shape", ARTICLES)
+def test_articles_of_common_publishing_systems(reader, news, shape):
+    html, text = ARTICLES[shape]
+    reader.open(news.add("/a", html))
+    view = news.first_view()
+    assert view["kind"] == "article"
+    assert word_f1(" ".join(texts_seen(view, html)), " ".join(text)) > 0.9
+
+
+@pytest.mark.parametrize("shape", LISTS)
+def test_lists_of_common_publishing_systems(reader, news, shape):
+    reader.open(news.add("/a", LISTS[shape]))
+    assert news.first_view()["kind"] == "page"
+
+
+@pytest.mark.parametrize(
+    ("query", "kind"), [("", "page"), ("?utm_source=mail", "page"), ("?p=7", "article")]
+)
+def test_a_home_page_with_a_long_welcome_is_known_by_its_address(reader, news, query, kind):
+    welcome = f"<main><h1>Welcome to the voice of the harbour</h1>{filler(5)}</main>"
+    reader.open(news.add("/", page(welcome + cards(CARD))) + query)
+    assert news.first_view()["kind"] == kind
+
+
+def test_an_error_page_is_no_article(reader, news):
+    html = page("<h1>Not found</h1><p>It may have moved.</p><p>Try a search.</p>")
+    reader.page.route(
+        "**/gone", lambda route: route.fulfill(status=404, content_type="text/html", body=html)
+    )
+    reader.open(f"{news.origin}/gone")
+    assert news.first_view()["kind"] == "page"
 
 
 LIVE_DATA = json.dumps({"@type": "LiveBlogPosting"})

@@ -80,7 +80,7 @@ def test_a_font_that_changes_every_height_keeps_the_times(reader, visit, finish)
 def test_read_more_unfolds_the_text(reader, news, visit, finish, fold):
     visit(f"<div id=page class=folded>{story()}</div>", head=f"<style>{fold}</style>")
     reader.read((200, 6), (500, 16))
-    assert len(news.views()[0]["paragraphs"]) == 3 * 2
+    assert len(news.first_view()["paragraphs"]) == 3 * 2
     reader.run("page.className = ''")
     reader.wait(4)
     view = finish()
@@ -194,12 +194,21 @@ def test_pictures_and_videos_are_placed_and_icons_are_not(visit, finish):
     assert (beacon["media"], beacon["body"]) == ([0, 500, 120, 1, 636, 200], [200, 636])
 
 
-def test_a_translation_keeps_the_hashes_and_the_times(reader, news, visit, finish):
+def test_a_language_that_an_app_sets_late_is_no_translation(reader, visit, finish):
+    visit()
+    reader.run(f"""document.documentElement.lang = "en-GB";
+        harbour0.insertAdjacentHTML("beforebegin", `{paragraphs([99])}`)""")
+    reader.await_extra("edits")
+    assert not finish().beacon["translated"]
+
+
+@pytest.mark.parametrize("mark", ["className = 'translated-ltr'", "lang = 'de'"])
+def test_a_translation_keeps_the_hashes_and_the_times(reader, news, visit, finish, mark):
     visit()
     reader.read((200, 6))
-    hashes = news.views()[0]["hashes"]
+    hashes = news.first_view()["hashes"]
+    reader.run(f"document.documentElement.{mark}")
     reader.run("""
-        document.documentElement.className = "translated-ltr";
         for (const p of document.querySelectorAll("p")) {
           p.innerHTML = `<font>Der Rat will die alte Mauer ausbessern: ${p.id}</font>`;
         }""")

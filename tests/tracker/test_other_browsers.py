@@ -11,6 +11,9 @@ from tests.tracker.pages import AD, FIXED, document, paragraphs, story
 from tests.tracker.site import ELSEWHERE, wait_until
 from tests.tracker.teaser_pages import front_page, teasers
 
+# Selenium's WebKitGTK driver calls its own deprecated constructor.
+pytestmark = pytest.mark.filterwarnings("ignore:setting remote_server_addr:DeprecationWarning")
+
 # Timers stay real. Two frames deliver the scroll event, and the timer outlasts the tracker's own.
 CLOCK = """<script>
 let time = 0, errors = [];

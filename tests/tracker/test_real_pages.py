@@ -1,6 +1,8 @@
 """No real front pages are at hand, so these are real pages whose article has become a list."""
 
 import itertools
+import re
+from urllib.parse import urlsplit
 
 import lxml.html
 
@@ -34,10 +36,25 @@ def as_section_page(page, shape):
     return lxml.html.tostring(tree, encoding="unicode", doctype="<!doctype html>")
 
 
+def as_on_its_own_host(page):
+    """Its links to its publisher become links within the test's site, as they are in real use."""
+    host = re.escape(urlsplit(page["url"]).hostname.removeprefix("www."))
+    return re.sub(rf'href="(https?:)?//(www\.)?{host}', 'href="', page["html"])
+
+
+def test_a_brief_story_among_its_sites_links_is_an_article(real_data, new_reader, news):
+    reader = new_reader(fake_clock=False)
+    briefest = sorted(load_pages(real_data), key=lambda page: len(page["body_text"]))[:12]
+    kinds = {
+        page["url"]: visit(reader, news, as_on_its_own_host(page))["kind"] for page in briefest
+    }
+    assert [url for url, kind in kinds.items() if kind == "page"] == []
+
+
 def test_a_list_in_a_real_publishers_template_is_no_article(real_data, new_reader, news):
     reader = new_reader(fake_clock=False)
-    pages = zip(load_pages(real_data)[::3], itertools.cycle(SHAPES.values()))
+    pages = zip(load_pages(real_data)[::2], itertools.cycle(SHAPES.values()))
     lists = {page["url"]: html for page, shape in pages if (html := as_section_page(page, shape))}
     mistaken = [url for url, html in lists.items() if visit(reader, news, html)["kind"] != "page"]
-    assert len(lists) > 30
+    assert len(lists) > 45
     assert len(mistaken) <= 0.1 * len(lists), mistaken

@@ -38,7 +38,7 @@ def test_each_answer_is_sent_at_once(reader, news):
     survey = open_article(reader, news)
     reader.read(*READING)
     survey.get_by_role("button", name="4").dblclick()
-    wait_until(lambda: news.views()[0].get("answers") == {"after_read": 4})
+    wait_until(lambda: news.first_view().get("answers") == {"after_read": 4})
     survey.get_by_role("button", name="5 Excellent").click()
     survey.get_by_role("button", name="2").click()
     expect(survey).to_contain_text("Thank you")

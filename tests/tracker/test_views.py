@@ -5,7 +5,7 @@ import pytest
 from tests.tracker.measured import measured
 from tests.tracker.pages import document, story, tag
 from tests.tracker.reader import Reader, launch
-from tests.tracker.site import ELSEWHERE, wait_until
+from tests.tracker.site import wait_until
 
 PAGEHIDE = "dispatchEvent(new PageTransitionEvent('pagehide', {persisted: true}))"
 PAGESHOW = "dispatchEvent(new PageTransitionEvent('pageshow', {persisted: true}))"
@@ -68,7 +68,9 @@ def test_the_page_stays_fit_for_the_back_and_forward_cache(chromium, news):
     with launch(chromium.browser_type, ignore_default_args=[NO_CACHE]) as browser:
         page = Reader(browser, fake_clock=False).page
         page.goto(news.add("/a", document()))
-        page.goto(news.add("/away", "<script>setTimeout(() => history.back(), 100)</script>"))
+        page.evaluate("replies()")
+        page.goto(news.add("/away", "Away"))
+        page.go_back(wait_until="commit")
         wait_until(lambda: page.wait_for_timeout(20) or len(news.views()) == 2)
     assert news.requests.count("/a") == 1
 
@@ -223,8 +225,6 @@ def test_another_article_under_the_same_path_is_a_new_view(reader, news, visit, 
 def test_closing_the_tab_ends_the_view(new_reader, news):
     reader = new_reader()
     reader.open(news.add("/a", document()))
-    # Keeps the site's process, which a busy machine may else kill before its last event.
-    reader.run(f"open('{ELSEWHERE}')")
     reader.wait(4)
-    reader.page.close()
+    reader.close_tab()
     assert dwell_by_path(news, 1) == [("/a", 4)]

@@ -50,6 +50,6 @@ export const applyCommands = ({ fields }: View): void => {
     if (name === "paywall") fields.paywall = !!value;
     if (name === "answer") fields.answers = { ...fields.answers, ...(value as object) };
   }
-  fields.reader = fields.gpc ? undefined : reader;
+  if (!fields.gpc) fields.reader = reader;
   fields.segments = segments;
 };

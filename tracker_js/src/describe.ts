@@ -2,7 +2,6 @@
 import { all } from "./detect/dom";
 import type { View } from "./view";
 
-const language = document.documentElement.lang;
 let firstUrl: string;
 
 export const describe = ({ fields }: View): void => {
@@ -13,8 +12,6 @@ export const describe = ({ fields }: View): void => {
   const shared = tag('[property="og:title"]') as HTMLMetaElement | undefined;
   fields.canonical = canonical?.href.slice(0, 2000);
   fields.title = (shared?.content || document.title).slice(0, 300);
-  // Chrome marks a translation with a class, Edge with an attribute; Firefox changes `lang`.
-  fields.translated ||=
-    document.documentElement.lang !== language ||
-    !!all(document, "html[class*=translated],[_msttexthash]")[0];
+  // Chrome marks a translation with a class, and Edge with an attribute. For Firefox, see edits.ts.
+  fields.translated ||= !!all(document, "html[class*=translated],[_msttexthash]")[0];
 };

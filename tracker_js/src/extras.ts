@@ -2,17 +2,17 @@ import type { ExtraScript, Hooks, Host, Parts } from "./host";
 import { onServer, script, settings } from "./settings";
 import { flush, refresh, view } from "./tracker";
 
+const language = document.documentElement.lang;
 export const hooks: Hooks[] = [];
 export const parts: Host["parts"] = {};
 /** How many extras are on their way. */
 export let loading = 0;
-const asked: Record<string, boolean> = {};
 
 export const load = (name: string): void => {
-  if (asked[name]) return;
+  if (name in parts) return;
   const extra = document.createElement("script") as ExtraScript;
-  asked[name] = true;
-  extra.host = { settings, hooks, parts, flush, refresh, current: () => view };
+  (parts as Record<string, unknown>)[name] = undefined;
+  extra.host = { settings, language, hooks, parts, flush, refresh, current: () => view };
   extra.nonce = script.nonce;
   extra.src = onServer(`rg-${name}.js`);
   extra.onload = extra.onerror = () => {

@@ -47,6 +47,8 @@ export interface Parts {
 export interface Host {
   /** The data attributes of the script tag. */
   readonly settings: DOMStringMap;
+  /** The page's `lang` when the script began. */
+  readonly language: string;
   readonly hooks: Hooks[];
   readonly parts: Partial<Parts>;
   /** None before the page is seen, before consent, and after an opt-out. */

@@ -25,7 +25,7 @@ const post = async (beacon: string, view: View): Promise<void> => {
     keepalive: !view.live,
     credentials: "omit",
   }).catch(() => undefined);
-  if (reply && reply.status < 429) backOff = retryAt = 0;
+  if ((reply?.status as number) < 429) backOff = retryAt = 0;
   else {
     // The jitter keeps a crowd from coming back at the same moment.
     backOff = Math.min(backOff * 2 + 1000 * Math.random() + 1000, MAX_BACK_OFF_MS);

@@ -4,9 +4,12 @@ import { furnitureAround, isFurniture } from "./furniture";
 import { findProse } from "./prose";
 import type { Run } from "./runs";
 
+/** So many blocks tell where the body is, and bound the work on a very long page. */
+const ENOUGH_PROSE = 1000;
+
 /** The element that holds the most prose closest to itself, outside the page's furniture. */
 export const findBody = (root: Element, runs: Run[], title: Element): Element => {
-  const prose = findProse(runs);
+  const prose = findProse(runs).slice(0, ENOUGH_PROSE);
   const scores = new Map<Element, number>();
   for (let { element, plain, isSummary } of prose) {
     if (isSummary) plain *= 0.2;

@@ -61,13 +61,9 @@ export const findArticle = (root: Element): Found => {
     isMarked ||
     title.closest("article")?.contains(body) ||
     (text[0] && all(document, "[property$=published_time]")[0]);
-  const isLive = all(document, "[type*=json]").some((data) => /"LiveBlog/.test(data.textContent));
+  const isLive = all(document, "[type*=ld]").some((data) => /"LiveBlog/.test(data.textContent));
   // Six blocks or more, without a live blog's times, a gallery's pictures or a list's links.
-  const isPlain =
-    isStory &&
-    text[5] &&
-    !isLive &&
-    !all(body, isMarked ? "time,figure" : "time,figure,a:not(p *)")[4];
+  const isPlain = isStory && text[5] && !isLive && !all(body, "time,figure,a:not(p *)")[4];
   const kind =
     (!isPlain && need("kinds")?.(runs, text, title, body, isMarked, isStory, isLive)) ||
     (isStory ? "article" : "page");

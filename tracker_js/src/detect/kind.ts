@@ -1,8 +1,10 @@
 // Tells what a page is, where it is not plainly an article. Loaded on demand, as rg-kinds.js.
+import { hasType, isDeclaredStory, isFrontAddress, isMissing } from "./declared";
 import { all, follows, HEADING, leadsAway } from "./dom";
 import { furnitureAround } from "./furniture";
-import { findProse, isLink } from "./prose";
+import { findProse } from "./prose";
 import type { Run } from "./runs";
+import { cardLinkOf, leadsToStory, linksIn } from "./stories";
 
 export type Kind = "article" | "live" | "gallery" | "video" | "page";
 
@@ -22,23 +24,34 @@ const lengthOf = (runs: Run[]): number => runs.reduce((sum, run) => sum + run.pl
 const sizeOf = (title: Element): number =>
   title.textContent.trim().replace(/[\p{sc=Han}\p{sc=Hira}\p{sc=Kana}\p{sc=Hang}]/gu, "...").length;
 
-const hasType = (type: string): boolean =>
-  !!document.querySelector(`[property="og:type"][content^=${type}]`);
+/** A headline that leads to another story. The time of a live blog's update is a link too. */
+function isTeaser({ element, first, linked, plain }: Run): boolean {
+  const link = first.parentElement?.closest("a");
+  if (linked > plain) return !!link && leadsToStory(link) && !first.parentElement?.closest("time");
+  const heading = element.closest(HEADING);
+  return !!heading && !!cardLinkOf(heading);
+}
 
 /** Whether the prose that was found is only the summaries or the blurb of a list of teasers. */
 function isList(
   runs: Run[],
+  links: Run[],
   prose: Run[],
   title: Element,
   body: Element,
+  hasHeadline: boolean,
   isStory: unknown,
 ): boolean {
-  const links = runs.filter((run) => isLink(run) && !furnitureAround(run.element, title));
-  const hasHeadline = !title.contains(body) && sizeOf(title) > LONGEST_NAME;
   const heading = runs
     .slice(0, runs.indexOf(prose[0] as Run))
     .findLast((run) => run.element.closest(HEADING));
-  const isBlurb = lengthOf(prose) < BRIEF && prose.length < (hasHeadline ? 2 : 4);
+  // An author's or a topic's introduction may be long, but is outweighed by its list.
+  const hasName = !hasHeadline && !isStory && !title.contains(body);
+  const listed = links
+    .filter(({ first }) => hasName && follows(first, title))
+    .reduce((sum, run) => sum + run.linked, 0);
+  const isBlurb =
+    lengthOf(prose) < Math.max(BRIEF, listed / 2) && prose.length < (hasHeadline ? 2 : 4);
   // A story's own title may be a link too, but has no look-alikes.
   const peers = links.filter(({ element }) => element.localName === heading?.element.localName);
   const isTeased = !hasHeadline && peers.length > 1 && peers.includes(heading as Run);
@@ -58,11 +71,18 @@ function isList(
   return links.length >= MIN_TEASERS && (isBlurb || isTeased || isSummaries || isAside);
 }
 
-/** Updates each carry their time, outside the bylines and teasers that any article has. */
-const countUpdates = (body: Element): number =>
-  all(body, "time").filter(
+/** Updates each carry their time and some text, unlike the bylines and teasers of any article. */
+function countUpdates(body: Element, prose: Run[]): number {
+  const times = all(body, "time").filter(
     (time) => !time.closest("aside,blockquote,[id*=omment],[class*=omment],[class*=related]"),
-  ).length;
+  );
+  let passed = 0;
+  return prose.filter(({ last }) => {
+    const before = passed;
+    while (times[passed] && follows(last, times[passed] as Node)) passed++;
+    return passed > before;
+  }).length;
+}
 
 /**
  * `isMarked`: the site has named an article or a body.
@@ -81,19 +101,39 @@ export function findKind(
   const inText = new Set(text);
   const isShown = (element: Element) => element.getClientRects().length > 0;
   // What is hidden while the title is shown, such as a closed dialog, makes no article.
-  const prose = findProse(runs).filter(
+  const teasers = new Set(runs.filter(isTeaser));
+  const links = [...teasers].filter((run) => !furnitureAround(run.element, title));
+  const prose = findProse(runs, (run) => teasers.has(run)).filter(
     (run) => inText.has(run) && (isStory || isShown(run.element) || !isShown(title)),
   );
   const length = lengthOf(prose);
   const story = title.closest("article,main,body") as Element;
 
-  if (length < BRIEF && hasType("video")) return "video";
-  if (!isMarked && isList(runs, prose, title, body, isStory)) return "page";
-  if (isLive || countUpdates(body) >= MIN_UPDATES + prose.length / 8) return "live";
+  const isVideo = length < BRIEF && hasType("video");
+  const isTimed = countUpdates(body, prose) >= MIN_UPDATES + prose.length / 8;
+  const isNamed = document.title.includes(title.textContent.trim().slice(0, 20));
+  // A front page may give its h1 to the lead story.
+  const isLead = !isNamed && !hasType("article") && !!cardLinkOf(title);
+  const isFront = isLead || (isFrontAddress() && !(isNamed && isStory));
+  const hasHeadline = !isLead && !title.contains(body) && sizeOf(title) > LONGEST_NAME;
+  const hasOwnText = !isFront && prose[1] && !prose.slice(1).some((run) => run.isSummary);
+  const isVouchedFor =
+    (hasHeadline && isVideo) || ((hasHeadline || hasOwnText) && isDeclaredStory(title));
+
+  if (!isMarked && !isVouchedFor) {
+    const isTicker =
+      isTimed && !hasHeadline && prose.every((run) => linksIn(run.element).some(leadsToStory));
+    if (isTicker || (length < BRIEF && isMissing())) return "page";
+    if (isFront && links.length >= 2 * MIN_TEASERS) return "page";
+    const isTagged = isStory || (hasHeadline && hasType("article"));
+    if (isList(runs, links, prose, title, body, hasHeadline, isTagged)) return "page";
+  }
+  if (isVideo) return "video";
+  if (isLive || isTimed) return "live";
   if (length < BRIEF) {
     const pictures = all(story, "figure img").filter((image) => !leadsAway(image));
     if (pictures.length >= MIN_PICTURES + prose.length) return "gallery";
     if (prose.length < 3 && story.querySelector("video,[allowfullscreen]")) return "video";
   }
-  return isStory || prose.length > 1 || length > NOTICE ? "article" : "page";
+  return isStory || isVouchedFor || prose.length > 1 || length > NOTICE ? "article" : "page";
 }

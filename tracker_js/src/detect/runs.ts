@@ -2,7 +2,7 @@
 import { hasLetters } from "./fingerprint";
 
 const INLINE =
-  /^(a|abbr|acronym|b|bdi|bdo|big|cite|code|data|del|dfn|em|font|i|img|ins|kbd|mark|nobr|q|rp|rt|ruby|s|samp|small|span|strike|strong|sub|sup|time|tt|u|var|wbr)$/;
+  /^([abiqsu]|abbr|acronym|bd[io]|big|cite|code|data|del|dfn|em|font|img|ins|kbd|mark|nobr|r[pt]|ruby|samp|small|span|strike|strong|su[bp]|time|tt|var|wbr)$/;
 const SKIPPED = /^(script|style|noscript|template|svg|button|select|textarea|iframe)$/;
 
 export interface Run {

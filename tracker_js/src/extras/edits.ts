@@ -13,6 +13,12 @@ const host = getHost();
 const doubted = new WeakSet<View>();
 
 host.parts.edits = (view, blocks, toParagraph) => {
+  // Firefox marks a translation only by `lang`. Apps set that too, but then leave the text alone.
+  view.fields.translated ||=
+    document.documentElement.lang !== host.language &&
+    view.passages.some((old) =>
+      blocks.some(({ element, text }) => element === old.target && text !== old.text),
+    );
   const texts = new Set(blocks.map((block) => block.text));
   const isReplaced = !view.fields.translated && !view.passages.some(({ text }) => texts.has(text));
   if (view.time > READING_MS) {

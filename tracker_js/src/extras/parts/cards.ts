@@ -1,7 +1,15 @@
 // Finds the teasers of a page: by markup if there is any, else by their headlines.
 import type { Found } from "../../detect";
-import { all, HEADING, isWithin, leadsAway } from "../../detect/dom";
+import { all, HEADING, isWithin } from "../../detect/dom";
 import { marked, type Selectors } from "../../detect/markup";
+import {
+  cardLinkOf,
+  LONGEST_CARD,
+  leadsToStory,
+  linksIn,
+  STORY_ADDRESS,
+  textOf,
+} from "../../detect/stories";
 
 export interface Card {
   element: Element;
@@ -11,17 +19,10 @@ export interface Card {
 const MENUS = `nav,[role=navigation],[role=banner],[role=contentinfo],footer:not(article *),
   header:not(:is(main,article,section,aside,li,div) *),
   :is([class*=menu i],[class*=breadcrumb i]):not(html,body)`;
-/** A story's address has a number or a long slug, and a section's seldom has. */
-const STORY_ADDRESS = /\d|(-[^-/]+){3}/;
 const ITEM = "article,li,[class*=teaser i],[class*=card i]";
-const NO_STORY = /^\/$|\/(authors?|tags?|topics?|category|profile|login|subscribe)(\/|$)/i;
 /** Scripts without spaces, in which a few characters say as much as a few words. */
 const DENSE = /[\p{sc=Han}\p{sc=Hiragana}\p{sc=Katakana}\p{sc=Thai}]{6}/u;
-/** More characters than any teaser has. */
-const LONGEST_CARD = 1000;
 
-const linksIn = (scope: ParentNode) => all(scope, "a[href]:not(svg *)") as HTMLAnchorElement[];
-const textOf = (element: Element) => element.textContent.trim().replace(/\s+/g, " ");
 const hasHeading = (link: Element) => !!(link.closest(HEADING) || link.querySelector(HEADING));
 
 /** The link in a teaser's heading, or else its wordiest. */
@@ -34,13 +35,14 @@ function mainLink(element: Element): HTMLAnchorElement | undefined {
   );
 }
 
-function isHeadline(link: HTMLAnchorElement): boolean {
+function isHeadline(link: HTMLAnchorElement, cardLinks: Set<unknown>): boolean {
   const address = link.pathname + link.search;
   const menu = link.closest(MENUS);
   // A wrapper of the whole page may be named for its menu.
-  if (!leadsAway(link) || NO_STORY.test(address) || (menu && !menu.querySelector("main,h1,h2"))) {
+  if (!leadsToStory(link) || (menu && !menu.querySelector("main,h1,h2"))) {
     return false;
   }
+  if (cardLinks.has(link)) return true;
   const item = link.closest(ITEM);
   const heading = item && all(item, HEADING);
   // One heading in an item is its headline, even where the link is a picture or "Read more".
@@ -58,8 +60,9 @@ function unaidedCards(found: Found): Card[] {
   const own = [...paragraphs, ...(found.header || []), found.comments].filter(
     (part) => part instanceof Element,
   );
+  const cardLinks = new Set(all(document.body, HEADING).map(cardLinkOf));
   const links = linksIn(document.body).filter(
-    (link) => isHeadline(link) && !isInSentence(link) && !isWithin(link, own),
+    (link) => isHeadline(link, cardLinks) && !isInSentence(link) && !isWithin(link, own),
   );
   // A card is the largest element that holds one story's headline and no other's.
   return links.flatMap((link, index) => {
