@@ -12,6 +12,7 @@ MAX_WRAP_COLUMNS = 120
 SENTENCE_ENDS = '.!?:"”»。！？'
 _ASCII_NON_LETTERS = bytes(code for code in range(128) if not chr(code).isalnum())
 _NON_LETTERS = re.compile(r"[\W_]+")
+_BLANK_LINE = re.compile(r"\n[ \t\r]*\n")
 
 
 class Anchor(NamedTuple):
@@ -112,6 +113,8 @@ def parse_draft(
     if html:
         from app.articles.markup import parse_html, read_blocks
 
+        if not re.search(r"<p[\s>]", html, re.IGNORECASE):
+            html = _BLANK_LINE.sub("<br><br>", html)  # WordPress stores its paragraphs so.
         return Document(*read_blocks(parse_html(html), url))
     lines = [line.strip() for line in (text or "").strip().splitlines()]
     parts = "\n".join(lines).split("\n\n") if _is_wrapped(lines) else lines

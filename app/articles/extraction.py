@@ -7,7 +7,6 @@ from contextlib import suppress
 from typing import NamedTuple
 
 import trafilatura
-from pydantic import ValidationError
 
 from app.articles.document import Block, join_hashes, normalise
 from app.articles.election import TEASER_PARAGRAPHS, share_among
@@ -83,9 +82,9 @@ def _guess_the_rest(metadata: Metadata, html: str) -> None:
     """Where no tag names the authors or the day, the visible byline may."""
     if metadata.authors and metadata.published:
         return
-    guess = trafilatura.extract_metadata(html, extensive=False)
-    byline = guess.author and AROUND_NAMES.sub("", guess.author)
-    with suppress(ValidationError):
+    with suppress(ValueError):  # trafilatura raises it too, on a date with an impossible offset.
+        guess = trafilatura.extract_metadata(html, extensive=False)
+        byline = guess.author and AROUND_NAMES.sub("", guess.author)
         found = Metadata.model_validate({"authors": byline, "published": guess.date})
         metadata.authors = metadata.authors or found.authors or None
         metadata.published = metadata.published or found.published

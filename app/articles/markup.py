@@ -21,13 +21,15 @@ SKIPPED = frozenset(
 )
 PLAYER = re.compile(r"youtu\.?be|vimeo|dailymotion|brightcove|jwplayer|player|video")
 ICON_PIXELS = 50
+# An embed may bring its own. Browsers read on past them, and lxml would drop the rest.
+PAGE_ENDS = re.compile(r"</(body|html)\s*>", re.IGNORECASE)
 
 
 def parse_html(html: str) -> Element:
     parser = etree.HTMLParser(
         encoding="utf-8", remove_comments=True, remove_pis=True, huge_tree=True
     )
-    root = etree.fromstring(storable(html).encode(), parser)
+    root = etree.fromstring(PAGE_ENDS.sub("", storable(html)).encode(), parser)
     if any(error.type_name == "ERR_RESOURCE_LIMIT" for error in parser.error_log):
         raise BadInput("The HTML is nested too deeply.")
     return etree.Element("html") if root is None else root

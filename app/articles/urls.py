@@ -29,6 +29,9 @@ HEADLINE_PATH = re.compile(r"([^\W\d_]{2,}[_-]){2}[^\W\d_]{2}[^/]*(/\d+)?$")
 # These name a page (?q=node/7, ?title=Storm) only where the path is the root or a script.
 SCRIPT_PARAMETERS = frozenset({"q", "page", "title", "name", "option", "view", "file", "a", "n"})
 SCRIPT_PATH = re.compile(r"^/$|\.(php\d?|aspx?|jsp|cgi|cfm|do)$")
+# A script whose name is one or two words shows many stories: /noticia.php?cod=3.
+SHARED_SCRIPT = re.compile(r"/[a-zA-Z]+([_-][a-zA-Z]+)?\.(php\d?|aspx?|jsp|cgi|cfm|do)$")
+MARK = re.compile(r"^(utm|mc|pk|mtm)_|clid$|^(amp|ref|cb|_|uid|user.*|print)$", re.IGNORECASE)
 PREVIEW_PARAMETER = re.compile(
     r"(\w+[_-])?preview([_-]?(id|nonce|token|key|mode|secret))?|x-craft-(live-)?preview"
     r"|customize_changeset_uuid|_storyblok|et_fb|fl_builder|vc_editable",
@@ -68,13 +71,7 @@ def parse(url: str) -> Address | None:
     given_path = _SESSION.sub("", parts.pathname)
     path = re.sub("//+", "/", _one_spelling(given_path))
     path = _INDEX_FILE.sub("", _AMP.sub("", path.rstrip("/"))) or "/"
-    naming = sorted(
-        {
-            f"{name}={value}"
-            for name, value in _parameters(parts.search)
-            if value and _names_the_page(name, path)
-        }
-    )
+    naming = sorted({f"{name}={value}" for name, value in _naming(parts.search, path)})
     query = "?" + "&".join(naming) if naming else ""
     route = parts.hash.partition("?")[0] if parts.hash.startswith(("#/", "#!")) else ""
     route_path = _one_spelling(route.lstrip("#!/").rstrip("/"))
@@ -160,6 +157,15 @@ def may_be_section_of(canonical: Address, page: Address) -> bool:
     """Whether a canonical link that leads to an unrelated, plain name needs more evidence."""
     is_related = canonical.path in page.path
     return not is_related and looks_like_section(canonical) and "-" not in canonical.path
+
+
+def _naming(query: str, path: str) -> list[tuple[str, str]]:
+    given = [(name, value) for name, value in _parameters(query) if value]
+    known = [(name, value) for name, value in given if _names_the_page(name, path)]
+    if known or not SHARED_SCRIPT.search(path):
+        return known
+    # Whatever the parameter is called, it comes first; marks of campaigns and readers are added.
+    return [(name, value) for name, value in given[:1] if value.isdigit() and not MARK.search(name)]
 
 
 def _names_the_page(parameter: str, path: str) -> bool:

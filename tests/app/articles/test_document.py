@@ -80,6 +80,18 @@ def test_single_line_breaks_part_paragraphs_beside_blank_lines_unless_they_wrap(
     assert parse_draft(text=wrapped).paragraphs == story(8)
 
 
+@pytest.mark.parametrize(
+    "html",
+    [
+        "One\r\n\r\n<b>Two</b>\n<h2>Three</h2>",
+        "<p>One</p><html><body>Two</BODY></html><p>\n\nThree</p>",
+    ],
+    ids=["blank lines for p", "an embedded page"],
+)
+def test_html_as_a_cms_keeps_it(html):
+    assert parse_draft(html=html).paragraphs == ["One", "Two", "Three"]
+
+
 def test_a_link_without_text_counts_with_the_nearest_paragraph():
     draft = parse_draft(
         html="""<a href="/a"><img></a><p>One <a href="/b"><img> two</a></p>

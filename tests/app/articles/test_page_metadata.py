@@ -119,3 +119,10 @@ def test_a_byline_gives_people_without_their_jobs(byline, authors):
 def test_a_visible_byline_gives_people_without_its_date(byline, authors):
     html = f"<html><body><h1>Storm</h1><p class=byline>{byline}</p><p>No ferry left.</p>"
     assert read_page(html, "https://news.example/a").description.metadata.authors == authors
+
+
+def test_an_impossible_date_costs_only_the_date():
+    html = """<meta property="article:published_time" content="2026-05-01T09:30:00+25:00">
+        <title>Storm</title><p>No ferry left.</p>"""
+    metadata = read_page(html, "https://news.example/a").description.metadata
+    assert (metadata.title, metadata.published) == ("Storm", None)

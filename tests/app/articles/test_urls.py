@@ -42,6 +42,7 @@ def test_variants_are_one_url(variant):
         ("/story.php?storyId=1", "/story.php?storyId=2"),
         ("/news/articleView.html?idxno=1", "/news/articleView.html?idxno=2"),
         ("/index.php?title=Storm", "/index.php?title=Flood"),
+        ("/noticia.php?cod=1", "/noticia.php?cod=2"),
         ("/read?aid=1", "/read?aid=2"),
         ("/show-the-story.php?sid=1", "/show-the-story.php?sid=2"),
         ("/show-the-story?p=1", "/show-the-story?p=2"),
@@ -62,6 +63,19 @@ def test_different_stories_stay_apart(one, other):
 def test_a_newsletters_marks_on_a_headline_are_dropped(path):
     url = f"https://news.example{path}"
     assert parse(f"{url}?sid=a1&nid=7&uuid=reader-9&content=top&v=2").url == url
+
+
+@pytest.mark.parametrize(
+    ("given", "kept"),
+    [
+        ("/news.asp?nr=12&member=88", "/news.asp?nr=12"),
+        ("/news.asp?member=88&id=12", "/news.asp?id=12"),
+        ("/news.asp?utm_id=12", "/news.asp"),
+        ("/storm-closes-harbour.php?nr=12", "/storm-closes-harbour.php"),
+    ],
+)
+def test_a_scripts_first_number_names_its_story_unless_another_parameter_does(given, kept):
+    assert alias_of(SITE, given) == kept
 
 
 def test_spellings_of_an_escape_are_one():
