@@ -37,5 +37,5 @@ def refresh_statistics(conn: Connection) -> None:
     """After an import, the planner may take these for empty and read a whole index for each row."""
     conn.execute(
         """ANALYZE (SKIP_LOCKED) articles (id, site_id, kind, merged_into), article_aliases,
-               article_texts, article_revisions (article_id, number), link_targets"""
+               article_texts, article_revisions (article_id, number)"""
     )

@@ -24,6 +24,7 @@ MOST_EXAMPLES = 6000
 def load_corpus(conn: Connection, site: Site) -> tuple[Corpus, Examples]:
     """Commits, since fitting takes long."""
     refresh_statistics(conn)
+    conn.execute("ANALYZE (SKIP_LOCKED) link_targets")
     conn.commit()
     clicked = _clicked_articles(conn, site)
     _require(len(clicked))
