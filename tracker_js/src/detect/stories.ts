@@ -13,6 +13,7 @@ const LONGEST_LABEL = 12;
 const MOST_PARTS = 12;
 
 const canonical = document.querySelector<HTMLLinkElement>("link[rel=canonical]");
+const ownPath = canonical?.href.replace(/^https?:\/\/[^/]*/, "");
 const domains = [location.href, canonical?.href || ""].map((url) =>
   url.replace(/^https?:\/\/(?:(?:www|m|amp)\.)?([^/:?#]+).*/, ".$1"),
 );
@@ -25,6 +26,7 @@ export const textOf = (element: Element): string => element.textContent.trim().r
 export const leadsToStory = ({ hostname, pathname, search }: HTMLAnchorElement): boolean =>
   domains.some((domain) => domain && `.${hostname}`.endsWith(domain)) &&
   (pathname !== location.pathname || !location.search.includes(search)) &&
+  pathname + search !== ownPath &&
   !NO_STORY.test(pathname + search);
 
 /** The link of a card whose headline is plain text: laid over it, on its picture, or a label. */
