@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterator, Mapping
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass
 from datetime import UTC, date, datetime, timedelta
 from typing import Any
@@ -24,6 +23,7 @@ from app.quality.readings import (
 )
 from app.quality.served import Models, served_models
 from app.training.store import Served
+from app.transfer.ahead import read_ahead
 from app.transfer.cells import parse_moment
 from app.transfer.writing import Table
 
@@ -94,15 +94,11 @@ def feedback_table(conn: Connection, site: Site, since: str | None = None) -> tu
 
     def rows() -> Iterator[list[Any]]:
         last: list[Any] = []
-        # PostgreSQL works on the next batch while this one is written.
-        with ThreadPoolExecutor(1) as pool:
-            coming = pool.submit(next, fetched, None)
-            while batch := coming.result():
-                coming = pool.submit(next, fetched, None)
-                for row in _rows(*batch, served, known):
-                    if last:
-                        yield last
-                    last = row
+        for batch in read_ahead(fetched):
+            for row in _rows(*batch, served, known):
+                if last:
+                    yield last
+                last = row
         if last:
             yield [*last[:-1], cursor]
 

@@ -3,7 +3,10 @@
 import tempfile
 from collections.abc import Iterator
 from datetime import date, datetime
+from itertools import chain
 from typing import Any
+
+from psycopg.rows import tuple_row
 
 from app.accounts.sites import Site
 from app.base.database import Connection, transaction
@@ -12,6 +15,7 @@ from app.pageviews.sources import Source
 from app.pageviews.views import Kind
 from app.reports.query import Query, names_of
 from app.reports.selection import Selection, select
+from app.transfer.ahead import read_ahead
 from app.transfer.writing import Table
 from models_core.reading import Level
 
@@ -65,11 +69,12 @@ def views_table(conn: Connection, site: Site, query: Query) -> Table:
         "SELECT DISTINCT day FROM fact_chunks WHERE site_id = %s AND day BETWEEN %s AND %s",
         [site.id, selection.first, selection.last],
     )
-    rows = (row for (day,) in sorted(days) for row in _view_rows(selection.during(day, day)))
+    batches = (rows for (day,) in sorted(days) for rows in _batches(selection.during(day, day)))
+    rows = chain.from_iterable(read_ahead(batches))
     return Table({name: kind for name, (kind, _) in _VIEW_COLUMNS.items()}, rows)
 
 
-def _view_rows(day: Selection) -> Iterator[Any]:
+def _batches(day: Selection) -> Iterator[list[Any]]:
     """The day's ids go to a file first, since no index has its views in order of time."""
     condition, values = day.on_views()
     columns = ", ".join(f"{sql} AS {name}_" for name, (_, sql) in _VIEW_COLUMNS.items())
@@ -79,14 +84,13 @@ def _view_rows(day: Selection) -> Iterator[Any]:
             ids.writelines(copy)
         ids.seek(0)
         while batch := b",".join(ids.readlines(37 * BATCH_ROWS)):
-            with transaction() as conn:
-                rows = conn.execute(
+            with transaction() as conn, conn.cursor(binary=True, row_factory=tuple_row) as cursor:
+                rows = cursor.execute(
                     f"""SELECT {columns}
                         FROM (SELECT * FROM views WHERE id = ANY(%s::uuid[]) AND day = %s) AS views
                         LEFT JOIN articles own ON own.id = article_id
                         LEFT JOIN articles article ON article.id = coalesce(own.merged_into, own.id)
-                        WHERE views.site_id = %s ORDER BY started_at, views.id""",
+                        WHERE views.site_id + 0 = %s ORDER BY started_at, views.id""",
                     [f"{{{batch.decode()}}}", day.first, day.site.id],
-                    binary=True,
                 ).fetchall()
-            yield from rows
+            yield rows

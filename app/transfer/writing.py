@@ -71,11 +71,17 @@ def _batches(
     rows = iter(table.rows)
     while batch := list(islice(rows, BATCH_ROWS)):
         yield [
-            [None if value is None else convert(value) for value in values]
-            if (convert := converters.get(kind))
-            else values
+            _converted(values, kind, converters[kind]) if kind in converters else values
             for kind, values in zip(table.columns.values(), zip(*batch, strict=True), strict=True)
         ]
+
+
+def _converted(values: Sequence[Any], kind: type, convert: Callable[[Any], Any]) -> list[Any]:
+    if kind in (str, date, bool):
+        # Most such columns repeat a few values.
+        known = {value: convert(value) for value in set(values) if value is not None}
+        return list(map(known.get, values))
+    return [None if value is None else convert(value) for value in values]
 
 
 def _finite(number: float) -> float | None:
