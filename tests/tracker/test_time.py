@@ -106,6 +106,17 @@ def test_a_click_into_cross_origin_comments_counts_and_time_runs_on(reader, news
     assert (view.beacon["interactions"], view.dwell) == (1, 12)
 
 
+def test_one_entry_into_the_comments_iframe_counts_once(reader, news, visit, finish):
+    news.add("/thread", "<textarea></textarea>")
+    visit(story().replace("<button>Reply</button>", '<iframe src="/thread"></iframe>'))
+    reader.await_extra("media")
+    reader.run("const frame = document.querySelector('iframe'); frame.focus(); frame.click()")
+    for has_focus in ("true", "false", "true"):  # To another window, and back.
+        reader.run(f"document.hasFocus = () => {has_focus}")
+        reader.wait(3)
+    assert finish().beacon["interactions"] == 1
+
+
 def test_comments_may_get_their_iframe_late(reader, news, visit, finish):
     news.add("/thread", "<textarea></textarea>")
     visit(story(markup=False).partition("<section")[0] + '<img><div class="comments"></div>')

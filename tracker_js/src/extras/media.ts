@@ -52,11 +52,12 @@ host.parts.media = (view, away) => {
   const active = document.activeElement;
   const frame = active?.matches("iframe") || active?.shadowRoot ? active : null;
   const hasFocus = document.hasFocus();
-  const entered = !!frame && hasFocus && (frame !== focusedFrame || !hadFocus);
+  const entered = !!frame && hasFocus && frame !== focusedFrame;
+  const isBack = !!frame && hasFocus && !hadFocus;
   const lost = hadFocus && !hasFocus;
   if (entered && view.found.comments?.contains(frame)) view.fields.interactions++;
   hadFocus = hasFocus;
-  focusedFrame = frame;
+  if (hasFocus) focusedFrame = frame;
   if (lost) return false;
-  return entered || (!away && isPlaying(view.found)) || undefined;
+  return entered || isBack || (!away && isPlaying(view.found)) || undefined;
 };
