@@ -10,12 +10,13 @@ import pyarrow.parquet
 import pytest
 from pytest import approx
 
-from app.base.database import transaction
+from app.base.database import connect, transaction
 from app.reports import exports, view_export
 from app.reports.query import Query
 from app.reports.sampling import sample_traces
 from app.reports.selection import select
 from tests.app.reports.plain import chosen, figures, names, random_query, rated
+from tests.processes import wait_for
 
 PATHS = [
     *(f"/reports/{name}" for name in ("totals", "series", "readers", "breakdown", "articles")),
@@ -143,13 +144,13 @@ def test_an_export_reads_a_batch_at_a_time_and_holds_no_transaction(london, monk
     with transaction() as conn:
         rows = iter(view_export.views_table(conn, london.site, Query()).rows)
     first = next(rows)
-    with transaction() as conn:
+    with connect(autocommit=True) as conn:
         waiting = """SELECT FROM pg_stat_activity
                      WHERE datname = current_database() AND state = 'idle in transaction'"""
-        assert conn.execute(waiting).rowcount == 0
+        wait_for(lambda: conn.execute(waiting).rowcount == 0)
         conn.execute("UPDATE views SET intervals = intervals + 1000")
     assert first[-1] < 1000
-    assert sum(row[-1] < 1000 for row in rows) <= 5
+    assert sum(row[-1] < 1000 for row in rows) <= 12  # This batch and the next.
 
 
 def test_a_sample_is_the_lowest_ids_and_says_so(london):
