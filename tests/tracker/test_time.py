@@ -33,7 +33,7 @@ def test_a_long_stop_counts_in_full_while_the_pointer_moves(reader, visit, finis
 
 @pytest.mark.parametrize(
     ("name", "unseen", "seen"),
-    [("visibilityState", "'hidden'", "'visible'"), ("prerendering", "true", "false")],
+    [("hidden", "true", "false"), ("prerendering", "true", "false")],
 )
 def test_a_view_starts_when_it_is_first_seen(reader, news, visit, finish, name, unseen, seen):
     state = f"Object.defineProperty(document, '{name}', {{get: () => window.state ?? {unseen}}})"

@@ -81,9 +81,7 @@ const locate = (view: View): Stop | undefined => {
 export const look = (): void => {
   const before = view;
   const isSeen =
-    !left &&
-    document.visibilityState === "visible" &&
-    !(document as { prerendering?: boolean }).prerendering;
+    !left && !document.hidden && !(document as { prerendering?: boolean }).prerendering;
   running = undefined;
   if (!isAllowed()) {
     view = undefined;
