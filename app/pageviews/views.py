@@ -117,15 +117,17 @@ def insert_views(conn: Connection, views: Sequence[View]) -> None:
 def update_views(conn: Connection, views: Sequence[View], stored: Sequence[View]) -> None:
     """In place, so that a transaction that waits for one of these rows finds its new state."""
     changed = [name for name in _TYPES if _column(views, name) != _column(stored, name)]
-    rows = [{name: getattr(view, name) for name in ("id", "day", *changed)} for view in views]
+    rows = {str(view.id): {name: getattr(view, name) for name in changed} for view in views}
     if "trace" in changed:
-        for row in rows:
+        for row in rows.values():
             row["trace"] = f"\\x{row['trace'].hex()}"
-    assignments = "".join(f"{name} = revised.{name}, " for name in changed)
+    columns = ", ".join(changed)
+    # Looked up by key: the planner would make a join quadratic, as it expects one row here.
     conn.execute(
-        f"""UPDATE views SET {assignments} written_at = now()
-            FROM json_populate_recordset(NULL::views, %(rows)s::json) AS revised
-            WHERE (views.id, views.day) = (revised.id, revised.day) AND {_THESE}""",
+        f"""UPDATE views SET written_at = now(), ({columns}) = (
+                SELECT {columns}
+                FROM jsonb_populate_record(NULL::views, %(rows)s::jsonb -> views.id::text))
+            WHERE {_THESE}""",
         _these(views) | {"rows": to_json(rows).decode()},
     )
 

@@ -90,7 +90,7 @@ def _batches(day: Selection) -> Iterator[list[Any]]:
                         FROM (SELECT * FROM views WHERE id = ANY(%s::uuid[]) AND day = %s) AS views
                         LEFT JOIN articles own ON own.id = article_id
                         LEFT JOIN articles article ON article.id = coalesce(own.merged_into, own.id)
-                        WHERE views.site_id + 0 = %s ORDER BY started_at, views.id""",
+                        WHERE views.site_id = %s ORDER BY started_at, views.id""",
                     [f"{{{batch.decode()}}}", day.first, day.site.id],
                 ).fetchall()
             yield rows
