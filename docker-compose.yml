@@ -44,7 +44,7 @@ services:
       - -c
       - >-
         POSTGRES_PASSWORD=$$(head -c 24 /dev/urandom | base64) exec docker-entrypoint.sh postgres
-        -c listen_addresses= -c shared_buffers=256MB -c max_wal_size=2GB -c jit=off
+        -c listen_addresses= -c shared_buffers=256MB -c max_wal_size=4GB -c jit=off
         -c log_min_error_statement=panic -c log_error_verbosity=terse
     volumes:
       - database:/var/lib/postgresql/data

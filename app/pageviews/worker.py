@@ -21,15 +21,15 @@ from app.pageviews.vacuuming import keep_vacuuming
 BATCH_BEACONS = 20_000
 SMALLEST_BATCH = 500
 PAUSE_SECONDS = 0.5
-# Looking for silent views reads the whole table of open ones.
-SILENCE_CHECK_SECONDS = 1.5
+# Looking for silent views reads the whole table of open ones, so a busy worker does it less often.
+SILENCE_CHECK_SECONDS, BUSY_SILENCE_CHECK_SECONDS = 1.5, 10
 # No step of a batch takes nearly as long, in the worker or in the database.
 STALL_SECONDS = 20
 
 
 def count_views(stop: threading.Event) -> None:
     """Run until `stop` is set, through any outage of the database."""
-    silence_checked = evicted = 0.0
+    silence_due = evicted = 0.0
     failing, has_worked = False, threading.Event()
     # Beside the counting, which would otherwise wait seconds for a large table of open views.
     threading.Thread(target=keep_vacuuming, args=[stop, has_worked], daemon=True).start()
@@ -41,11 +41,12 @@ def count_views(stop: threading.Event) -> None:
                 with transaction(patience=STALL_SECONDS) as conn:
                     evict_stalled(conn, STALL_SECONDS)
                 evicted = started
-            look_for_silence = started - silence_checked >= SILENCE_CHECK_SECONDS
+            look_for_silence = started >= silence_due
             work = drain_batch(limit, look_for_silence=look_for_silence, patience=STALL_SECONDS)
             is_behind, limit = work == limit, min(2 * limit, BATCH_BEACONS)
             if look_for_silence and not is_behind:
-                silence_checked = started
+                rest = min(15 * (time.monotonic() - started), BUSY_SILENCE_CHECK_SECONDS)
+                silence_due = started + max(rest, SILENCE_CHECK_SECONDS)
             if work:
                 has_worked.set()
             failing = False
@@ -71,7 +72,10 @@ def drain_batch(
     """One transaction's work. Returns how many beacons and silent views it dealt with."""
     with transaction(patience=patience) as conn:
         # The queue tables fill and empty by the second, so their statistics always mislead.
-        conn.execute("SET LOCAL jit = off; SET LOCAL work_mem = '64MB'")
+        conn.execute(
+            """SET LOCAL jit = off; SET LOCAL work_mem = '64MB';
+               SET LOCAL max_parallel_workers_per_gather = 0"""
+        )
         room = limit
         emptied: list[int] = []
         views: list[OpenView] = []

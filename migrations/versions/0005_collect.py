@@ -51,5 +51,6 @@ def upgrade() -> None:
         # Rows live for a moment: compressing them, or giving their pages back, only costs time.
         op.execute(f"""
             CREATE TABLE inbox_{shard} PARTITION OF inbox FOR VALUES IN ({shard})
-            WITH (toast_tuple_target = 8160, vacuum_truncate = false)
+            WITH (toast_tuple_target = 8160, vacuum_truncate = false,
+                  autovacuum_vacuum_cost_delay = 0)
         """)

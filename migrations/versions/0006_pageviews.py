@@ -25,7 +25,9 @@ def upgrade() -> None:
             country text,
             beacon bytea NOT NULL,
             PRIMARY KEY (view, site_id)
-        ) WITH (fillfactor = 50, toast_tuple_target = 8160, vacuum_truncate = false);
+        ) WITH (fillfactor = 50, toast_tuple_target = 8160, vacuum_truncate = false,
+                -- A throttled autovacuum would keep the worker's own out for many seconds.
+                autovacuum_vacuum_cost_delay = 0);
         CREATE INDEX ON open_views (article_id);
 
         -- Columns go from wide to narrow, which wastes no padding. A key would have to include
